@@ -1,0 +1,1 @@
+"""ARM's expression language: immutable nodes, a parser, a printer, and ways to take trees apart."""

@@ -1,0 +1,104 @@
+"""Chains of member accesses, whether written `.a`, `['a']` or `tryGet(.., 'a')`."""
+
+from collections.abc import Callable, Iterable
+from typing import Literal, NamedTuple, TypeAlias
+
+from armnorm.expressions.nodes import Access, Call, Expr, is_call, negate, try_get
+
+Keys: TypeAlias = tuple[str, ...]
+
+
+class Step(NamedTuple):
+    key: Expr
+    form: Literal["dot", "index", "try", "after try"]
+
+
+class Use(NamedTuple):
+    """A call, the members taken from its result, and the tests that must hold for it to be evaluated."""
+
+    call: Call
+    keys: Keys
+    tests: tuple[Expr, ...]
+
+
+def split_steps(node: Expr) -> tuple[Expr, list[Step]]:
+    steps: list[Step] = []
+    while True:
+        if type(node) is Access:
+            steps.append(Step(node.key, "dot" if node.dotted else "index"))
+            node = node.base
+        elif is_call(node, "tryGet") and len(node.args) > 1:
+            steps += [*(Step(key, "after try") for key in node.args[:1:-1]), Step(node.args[1], "try")]
+            node = node.args[0]
+        else:
+            return node, steps[::-1]
+
+
+def join_steps(node: Expr, steps: Iterable[Step]) -> Expr:
+    for key, form in steps:
+        if form == "after try" and type(node) is Call:
+            node = Call("tryGet", (*node.args, key))
+        else:
+            node = try_get(node, key) if form == "try" else Access(node, key, form == "dot")
+    return node
+
+
+def replace_uses(
+    node: Expr,
+    wanted: Callable[[Call], bool],
+    change: Callable[[Use], Expr],
+    keys: Keys = (),
+    tests: tuple[Expr, ...] = (),
+) -> Expr:
+    """Passes each outermost wanted call through `change`. Returns `node` itself if nothing changes."""
+    if type(node) is Access:
+        base = replace_uses(node.base, wanted, change, _prefixed((node.key,), keys), tests)
+        key = node.key if node.dotted else replace_uses(node.key, wanted, change, (), tests)
+        return node if base is node.base and key is node.key else Access(base, key, node.dotted)
+    if type(node) is not Call:
+        return node
+    if wanted(node):
+        return change(Use(node, keys, tests))
+    name, args = node
+    for position, arg in enumerate(node.args):
+        if type(arg) is str:
+            continue
+        inner_keys, inner_tests = tuple[str, ...](), tests
+        if position and name == "if":
+            inner_keys, inner_tests = keys, (*tests, node.args[0] if position == 1 else negate(node.args[0]))
+        elif position and name in ("and", "or"):
+            inner_tests = (*tests, *(test if name == "and" else negate(test) for test in node.args[:position]))
+        elif not position and name == "tryGet":
+            inner_keys = _prefixed(node.args[1:], keys)
+        if (new := replace_uses(arg, wanted, change, inner_keys, inner_tests)) is not arg:
+            args = (*args[:position], new, *args[position + 1 :])
+    return node if args is node.args else Call(name, args)
+
+
+def uses_in(node: Expr, wanted: Callable[[Call], bool]) -> list[Use]:
+    found: list[Use] = []
+
+    def note(use: Use) -> Expr:
+        found.append(use)
+        return use.call
+
+    replace_uses(node, wanted, note)
+    return found
+
+
+def only_members(node: Expr, paths: Iterable[Keys]) -> Expr:
+    """A copy of the object `node` that holds only what `paths` lead to."""
+    branches: dict[str, tuple[str, list[Keys]]] = {}
+    for path in paths:
+        if not path:
+            return node
+        branches.setdefault(path[0].lower(), (path[0], []))[1].append(path[1:])
+    pairs = [(key, only_members(try_get(node, key), rest)) for key, rest in branches.values()]
+    return Call("createObject", tuple(part for pair in pairs for part in pair))
+
+
+def _prefixed(first: tuple[Expr, ...], rest: Keys) -> Keys:
+    """The keys end at the first one that is not a literal string."""
+    for key in reversed(first):
+        rest = (key, *rest) if type(key) is str else ()
+    return rest

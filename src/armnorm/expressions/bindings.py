@@ -1,0 +1,63 @@
+"""The two kinds of bound name: lambda variables and loop indexes."""
+
+from collections.abc import Container
+from itertools import count
+from typing import NamedTuple
+
+from armnorm.expressions.nodes import Call, Expr, call, calls_in, children, is_call, named_by, replace_calls
+
+COPY_INDEX = call("copyIndex")
+
+
+class Loop(NamedTuple):
+    """A `copy` loop. A bare `copyIndex()` counts that of a resource or an output, never that of a property."""
+
+    name: str
+    size: Expr
+    takes_bare_index: bool = True
+
+    def owns(self, node: Call) -> bool:
+        if node.name != "copyIndex":
+            return False
+        if node.args and type(name := node.args[0]) is str:
+            return name.lower() == self.name.lower()
+        return self.takes_bare_index
+
+    def counts_in(self, node: Expr) -> bool:
+        return any(self.owns(inner) for inner in calls_in(node))
+
+    def at(self, index: Expr, node: Expr) -> Expr:
+        """`node` as the item at `index` sees it."""
+
+        def substitute(inner: Call) -> Expr:
+            if not self.owns(inner):
+                return inner
+            offset = inner.args[1:] if inner.args and type(inner.args[0]) is str else inner.args
+            return call("add", index, offset[0]) if offset else index
+
+        return replace_calls(node, substitute)
+
+
+def lambda_names(node: Expr) -> set[str]:
+    """Every name that a lambda in `node` binds or reads, in lower case."""
+    return {
+        name.lower()
+        for inner in calls_in(node)
+        if inner.name in ("lambda", "lambdaVariables")
+        for name in (inner.args[:-1] if inner.name == "lambda" else inner.args)
+        if type(name) is str
+    }
+
+
+def has_free_lambda_variable(node: Expr, bound: frozenset[str] = frozenset()) -> bool:
+    if is_call(node, "lambdaVariables"):
+        return named_by(node, "lambdaVariables") not in bound
+    if is_call(node, "lambda"):
+        bound = bound.union(name.lower() for name in node.args[:-1] if type(name) is str)
+    return any(has_free_lambda_variable(child, bound) for child in children(node))
+
+
+def fresh_name(wanted: str, taken: Container[str]) -> str:
+    """`wanted`, numbered if `taken` holds it in lower case."""
+    names = (f"{wanted}{number if number > 1 else ''}" for number in count(1))
+    return next(name for name in names if name.lower() not in taken)

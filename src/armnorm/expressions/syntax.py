@@ -1,0 +1,145 @@
+"""Text to nodes and back."""
+
+import re
+from functools import lru_cache
+from itertools import islice
+from typing import TypeGuard
+
+from armnorm.diagnostics import Problem
+from armnorm.expressions.nodes import Access, Call, Expr, children
+from armnorm.limits import MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_LENGTH
+
+# A call with no argument or one plain string, such as parameters('name'), is one token: most calls are.
+_TOKEN = re.compile(
+    r"[),\[\]]"
+    r"|'[^']*+(?:''[^']*+)*+'"
+    r"|[+-]?[0-9]++"
+    r"|\.\s*+(?![0-9])[\w$]++"
+    r"|[\w$]++(?:\((?:'[^']*+')?\)|(?:\s*+\.\s*+[\w$]++)?\s*+\()?"
+    r"|\S"
+)
+
+# Function names ignore case. Spelling these one way lets the rest of the code compare with ==.
+_SPELLING = {
+    name.lower(): name
+    for name in """
+        add and array base64 coalesce concat contains copyIndex createArray createObject deployment empty equals
+        extensionResourceId extensions externalInputs false filter flatten format greater guid if int join json lambda
+        lambdaVariables length less listOutputsWithSecureValues managementGroup map not null or parameters range
+        reference references replace resourceGroup resourceId resourceInfo split string sub subscription
+        subscriptionResourceId take tenant tenantResourceId toLower toObject toUpper trim true tryGet union
+        uniqueString variables
+    """.split()  # noqa: SIM905
+}
+
+_CACHE_SIZE = 50_000
+_parsed: dict[str, Expr] = {}
+
+
+def is_expression(value: object) -> TypeGuard[str]:
+    return type(value) is str and value[:1] == "[" and value[-1] == "]" and value[1] != "["
+
+
+def parse(text: str) -> Expr:
+    """Parses `"[...]"`. Raises `Problem` if it is malformed or past a limit."""
+    node = _parsed.get(text)
+    if node is None:
+        node = _remember(text, _parse(text))
+    return node
+
+
+def unparse(node: Expr) -> str:
+    """Prints `"[...]"`, spaced as Bicep spaces it."""
+    text = f"[{_print(node)}]"
+    _remember(text, node)
+    return text
+
+
+def _remember(text: str, node: Expr) -> Expr:
+    if len(_parsed) >= _CACHE_SIZE:
+        _parsed.clear()
+    _parsed[text] = node
+    return node
+
+
+def _print(node: Expr) -> str:
+    if type(node) is Call:
+        return f"{node.name}({', '.join([_print(arg) for arg in node.args])})"
+    if type(node) is str:
+        return "'" + node.replace("'", "''") + "'"
+    if type(node) is Access:
+        # Only a call takes accessors, and inlining can put a literal there.
+        base = _print(node.base if isinstance(node.base, tuple) else Call("coalesce", (node.base,)))
+        return f"{base}.{node.key}" if node.dotted else f"{base}[{_print(node.key)}]"
+    return str(node)
+
+
+@lru_cache(maxsize=_CACHE_SIZE)
+def _operand(token: str) -> Expr | None:
+    """A literal or a one-token call. For `name(`, the call without its arguments."""
+    if token[0] == "'":
+        return token[1:-1].replace("''", "'") if len(token) > 1 else None
+    name, bracket, rest = token.partition("(")
+    if bracket and name:
+        name = "".join(name.split())
+        return Call(_SPELLING.get(name.lower(), name), (rest[1:-2],) if len(rest) > 1 else ())
+    return int(token) if token[-1] in "0123456789" and token[0] in "+-0123456789" and len(token) <= 20 else None
+
+
+def _parse(text: str) -> Expr:
+    if len(text) > MAX_EXPRESSION_LENGTH:
+        raise Problem("ARM005", f"the expression is longer than {MAX_EXPRESSION_LENGTH:,} characters")
+    tokens = _TOKEN.findall(text, 1, len(text) - 1)
+    node: Expr | None = None  # None while a value is expected
+    name, items = "", list[Expr]()  # the open call and its arguments, or "[" and the indexed value
+    outer: list[tuple[str, list[Expr]]] = []
+    for number, token in enumerate(tokens):
+        if node is None:
+            node = _operand(token)
+            if node is None:
+                if token != ")" or items or not name:
+                    raise _malformed(text, number, "a closing quote" if token == "'" else "a value")
+                node = Call(name, ())
+                name, items = outer.pop()
+            elif token[-1] == "(" and type(node) is Call:
+                outer.append((name, items))
+                name, items, node = node.name, [], None
+        elif token == "," and name and name != "[":
+            items.append(node)
+            node = None
+        elif token == ")" and name and name != "[":
+            node = Call(name, (*items, node))
+            name, items = outer.pop()
+        elif token[0] == "." and len(token) > 1 and isinstance(node, tuple):
+            node = Access(node, token[1:].lstrip(), True)
+        elif token == "[" and isinstance(node, tuple):
+            outer.append((name, items))
+            name, items, node = "[", [node], None
+        elif token == "]" and name == "[":
+            node = Access(items[0], node, False)
+            name, items = outer.pop()
+        else:
+            raise _malformed(text, number, _closer(name))
+    if node is None or name:
+        raise _malformed(text, len(tokens), "a value" if node is None else _closer(name))
+    if len(tokens) > MAX_EXPRESSION_DEPTH and depth_of(node) > MAX_EXPRESSION_DEPTH:
+        raise Problem("ARM005", f"the expression is nested more than {MAX_EXPRESSION_DEPTH} deep")
+    return node
+
+
+def depth_of(node: Expr) -> int:
+    depth, layer = 0, [node]
+    while layer := [child for parent in layer for child in children(parent)]:
+        depth += 1
+    return depth
+
+
+def _closer(name: str) -> str:
+    return "the end" if not name else "']'" if name == "[" else "',' or ')'"
+
+
+def _malformed(text: str, token_number: int, expected: str) -> Problem:
+    # The text may hold a secret, so the message gives a position and no excerpt.
+    token = next(islice(_TOKEN.finditer(text, 1, len(text) - 1), token_number, None), None)
+    position = token.start() + 1 if token else len(text)
+    return Problem("ARM201", f"malformed expression: expected {expected} at its character {position}")
