@@ -1,0 +1,1 @@
+"""Questions about one template level that several transforms ask. Nothing here changes a template."""

@@ -1,0 +1,133 @@
+"""Which resource of a template an id means, told from the expressions alone."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from armnorm.analysis.facts import CURRENT_GROUP, CURRENT_SUBSCRIPTION, ID_FUNCTIONS, Facts
+from armnorm.analysis.resource_ids import THIS_GROUP, THIS_SUBSCRIPTION, ResourceIds, scope_of
+from armnorm.analysis.strings import Hole, Piece, between_slashes, may_be_equal, merged
+from armnorm.expressions.bindings import Loop
+from armnorm.expressions.nodes import Access, Call, Expr, call, is_call
+from armnorm.structure import Resource, Template
+from armnorm.walk import loop_of
+
+
+class Match(NamedTuple):
+    """`is_certain` is false where the names, or the places, are equal only for some parameters."""
+
+    key: Any
+    item: Expr | None
+    same_name: bool
+    same_place: bool
+
+    @property
+    def is_certain(self) -> bool:
+        return self.same_name and self.same_place
+
+
+class _Id(NamedTuple):
+    place: list[Piece] | None  # None in a partial id, which fits any place
+    kind: str
+    names: list[Piece]
+
+
+class IdMatcher:
+    def __init__(self, template: Template, facts: Facts, candidates: Iterable[tuple[Any, Resource]]) -> None:
+        self._facts = facts
+        self._in_group = scope_of(template) == "resourceGroup"
+        self._ids = ResourceIds(template, facts, as_written=True)
+        self._by_type: dict[str, list[tuple[Any, Resource]]] = defaultdict(list)
+        self._declared: dict[Any, _Id | None] = {}
+        self._matches: dict[Expr, list[Match]] = {}
+        for key, resource in candidates:
+            self._by_type[resource["type"].lower()].append((key, resource))
+
+    def kind_of(self, node: Expr) -> str | None:
+        """The lower-case resource type, if the id shows it."""
+        return parsed.kind if (parsed := self._parsed(node)) else None
+
+    def matches(self, node: Expr) -> list[Match]:
+        if node not in self._matches:
+            wanted = self._parsed(node)
+            candidates = self._by_type.get(wanted.kind, []) if wanted else []
+            found = (self._compare(wanted, key, resource) for key, resource in candidates if wanted)
+            self._matches[node] = [match for match in found if match]
+        return self._matches[node]
+
+    def _compare(self, wanted: _Id, key: Any, resource: Resource) -> Match | None:
+        if key not in self._declared:
+            self._declared[key] = self._parsed(self._ids.of(resource))
+        declared = self._declared[key]
+        if declared is None or not may_be_equal(declared.names, wanted.names):
+            return None
+        if wanted.place and declared.place and not may_be_equal(declared.place, wanted.place):
+            return None
+        loop, indexes = loop_of(resource), list[Expr]()
+        same_name = _unify(declared.names, wanted.names, loop, indexes)
+        same_place = wanted.place is None or _unify(declared.place, wanted.place, loop, indexes)
+        same_name = same_name and len(set(indexes)) == (1 if loop else 0)
+        return Match(key, indexes[0] if indexes else None, same_name, same_place)
+
+    def _parsed(self, node: Expr) -> _Id | None:
+        node = self._facts.definition(node)
+        if type(node) is Call and node.name in (*ID_FUNCTIONS, "managementGroupResourceId"):
+            return self._parsed_call(node)
+        segments = between_slashes(self._facts.pieces(node))
+        words = [
+            str(segment[0]).lower() if len(segment) == 1 and type(segment[0]) is str else "" for segment in segments
+        ]
+        start = max((position + 1 for position, word in enumerate(words) if word == "providers"), default=0)
+        kinds, names = words[start : start + 1] + words[start + 1 :: 2], segments[start + 2 :: 2]
+        if not names or not all(kinds) or "." not in kinds[0]:
+            return None
+        return _Id(_slashed(segments[: start - 1]) if start else None, "/".join(kinds), _slashed(names))
+
+    def _parsed_call(self, node: Call) -> _Id | None:
+        args = [self._facts.definition(arg) for arg in node.args]
+        first = 1 if node.name == "extensionResourceId" else 0
+        position = next((at for at, arg in enumerate(args) if at >= first and type(arg) is str and "/" in arg), None)
+        if position is None:
+            return None
+        lead, names = args[:position], args[position + 1 :]
+        if names and type(first_name := names[0]) is Access and is_call(whole := first_name.base, "split", 2):
+            names = [whole.args[0]] if whole.args[1] == "/" and len(names) > 1 and first_name.key == 0 else names
+        if node.name == "extensionResourceId":
+            place = self._place(lead[0])
+        elif node.name == "tenantResourceId":
+            place = []
+        elif node.name == "managementGroupResourceId":
+            place = [Hole(call("managementGroup", *lead))]
+        elif node.name == "resourceId" and (self._in_group or lead):
+            subscription, group = [CURRENT_SUBSCRIPTION, CURRENT_GROUP][: 2 - len(lead)] + lead[-2:]
+            place = self._place(call("format", "/subscriptions/{0}/resourceGroups/{1}", subscription, group))
+        else:
+            place = self._place(call("format", "/subscriptions/{0}", lead[0] if lead else CURRENT_SUBSCRIPTION))
+        return _Id(place, str(args[position]).lower().strip("/"), _slashed(map(self._facts.pieces, names)))
+
+    def _place(self, node: Expr) -> list[Piece]:
+        if node in (THIS_GROUP, THIS_SUBSCRIPTION):
+            subscription: list[Piece] = ["/subscriptions/", Hole(CURRENT_SUBSCRIPTION)]
+            return [*subscription, "/resourceGroups/", Hole(CURRENT_GROUP)] if node == THIS_GROUP else subscription
+        return self._facts.pieces(node)
+
+
+def _slashed(segments: Iterable[list[Piece]]) -> list[Piece]:
+    return merged([piece for segment in segments for piece in ("/", *segment)][1:])
+
+
+def _unify(declared: Any, wanted: Any, loop: Loop | None, indexes: list[Expr]) -> bool:
+    """Equality, where the declaration's `copyIndex()` stands for any index. Collects those indexes."""
+    if loop and type(declared) is Call and loop.owns(declared):
+        offset = [arg for arg in declared.args if type(arg) is not str]
+        if offset and not (is_call(wanted, "add", 2) and wanted.args[1] == offset[0]):
+            return False
+        indexes.append(wanted.args[0] if offset else wanted)
+        return True
+    if type(declared) is list and type(wanted) is list:  # Only at this level is text part of a name.
+        declared, wanted = ([p.lower() if type(p) is str else p for p in side] for side in (declared, wanted))
+    elif not isinstance(declared, tuple) or type(declared) is not type(wanted):
+        return bool(declared == wanted)
+    return len(declared) == len(wanted) and all(
+        _unify(a, b, loop, indexes) for a, b in zip(declared, wanted, strict=True)
+    )

@@ -1,0 +1,50 @@
+"""Whether an output is null, as far as that can be known before the deployment starts."""
+
+from collections.abc import Mapping
+from functools import cache
+
+from armnorm.analysis.reads import is_known_up_front
+from armnorm.analysis.types import Schema
+from armnorm.expressions.nodes import FALSE, NULL, TRUE, Call, Expr, call, is_null, named_by, negate
+from armnorm.expressions.syntax import is_expression, parse
+
+_NEVER_NULL = frozenset(
+    """
+    add and array base64 bool concat contains createarray createobject empty equals extensionresourceid false filter
+    flatten format guid int items join length map not or range replace resourceid split string sub
+    subscriptionresourceid tenantresourceid tolower toobject toupper trim true union uniquestring uri reference
+    references
+    """.split()  # noqa: SIM905
+)
+
+
+def presence(output: Schema, parameters: Mapping[str, Schema]) -> Expr | None:
+    """A test, free of reads, that holds when the output is not null. None if only the deployment can tell."""
+
+    @cache
+    def required() -> set[str]:
+        return {name.lower() for name, entry in parameters.items() if "type" in entry and not entry.get("nullable")}
+
+    def of(node: Expr) -> Expr | None:
+        if node == NULL:
+            return FALSE
+        if not isinstance(node, tuple) or named_by(node, "parameters") in required():
+            return TRUE
+        if type(node) is Call:
+            if node.name.lower() in _NEVER_NULL:
+                return TRUE
+            if node.name == "coalesce":
+                tests = [of(arg) for arg in node.args]
+                if TRUE in tests:
+                    return TRUE
+            if node.name == "if" and len(node.args) == 3:
+                test, then, otherwise = node.args[0], of(node.args[1]), of(node.args[2])
+                if then == otherwise == TRUE:
+                    return TRUE
+                if then is not None and otherwise is not None and is_known_up_front(test):
+                    plain = {(TRUE, FALSE): test, (FALSE, TRUE): negate(test)}
+                    return plain.get((then, otherwise), call("if", test, then, otherwise))  # type: ignore[arg-type]
+        return negate(is_null(node)) if is_known_up_front(node) else None
+
+    value = output.get("value")
+    return of(parse(value)) if is_expression(value) else FALSE if value is None and "copy" not in output else TRUE

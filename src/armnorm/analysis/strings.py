@@ -1,0 +1,98 @@
+"""String expressions as sequences of pieces: literal text, and whatever is computed."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple, TypeAlias
+
+from armnorm.expressions.nodes import Call, Expr, call, get, is_call
+
+_FORMAT_ITEM = re.compile(r"\{\{|\}\}|\{([0-9]{1,4})([,:][^{}/]*)?\}|[^{}]+|.", re.DOTALL)
+
+
+class Hole(NamedTuple):
+    """A computed piece, with what follows its number in a `format` item."""
+
+    node: Expr
+    style: str = ""
+
+
+Piece: TypeAlias = str | Hole
+
+
+def pieces_of(node: Expr) -> list[Piece]:
+    """The top-level pieces of a literal, a `format` or a `concat`. Anything else is one hole."""
+    if type(node) is str:
+        return [node]
+    if is_call(node, "concat") and any(type(arg) is str for arg in node.args):
+        return merged(arg if type(arg) is str else Hole(arg) for arg in node.args)
+    if not (is_call(node, "format") and node.args and type(pattern := node.args[0]) is str):
+        return [Hole(node)]
+    pieces: list[Piece] = []
+    for item in _FORMAT_ITEM.finditer(pattern):
+        if item[1] and int(item[1]) + 1 < len(node.args):
+            value = node.args[int(item[1]) + 1]
+            pieces.append(value if type(value) is str and not item[2] else Hole(value, item[2] or ""))
+        elif item[0] in ("{{", "}}"):
+            pieces.append(item[0][0])
+        elif item[0][0] in "{}":
+            return [Hole(node)]
+        else:
+            pieces.append(item[0])
+    return merged(pieces)
+
+
+def merged(pieces: Iterable[Piece]) -> list[Piece]:
+    result: list[Piece] = []
+    for piece in pieces:
+        if type(piece) is str and result and type(last := result[-1]) is str:
+            result[-1] = last + piece
+        elif piece != "":
+            result.append(piece)
+    return result
+
+
+def joined(pieces: list[Piece]) -> Expr:
+    """The `format` call, or the literal, that yields `pieces`."""
+    holes = list(dict.fromkeys(piece.node for piece in pieces if isinstance(piece, Hole)))
+    if not holes:
+        return "".join(map(str, pieces))
+    pattern = "".join(
+        f"{{{holes.index(piece.node)}{piece.style}}}"
+        if isinstance(piece, Hole)
+        else piece.replace("{", "{{").replace("}", "}}")
+        for piece in pieces
+    )
+    return Call("format", (pattern, *holes))
+
+
+def between_slashes(pieces: list[Piece]) -> list[list[Piece]]:
+    segments: list[list[Piece]] = [[]]
+    for piece in pieces:
+        first, *rest = piece.split("/") if isinstance(piece, str) else (piece,)
+        segments[-1].append(first)
+        segments += ([text] for text in rest)
+    return [merged(segment) for segment in segments]
+
+
+def split_at_slashes(node: Expr, count: int) -> list[Expr]:
+    return [get(call("split", node, "/"), position) for position in range(count)]
+
+
+def may_be_equal(first: list[Piece], second: list[Piece]) -> bool:
+    """False only if the literal text rules it out. Case is ignored, as in resource names."""
+    for pattern, other in ((first, second), (second, first)):
+        if all(type(piece) is str for piece in other):
+            text, offset = "".join(map(str, other)).lower(), 0
+            if all(type(piece) is str for piece in pattern):
+                return text == "".join(map(str, pattern)).lower()
+            for piece in pattern:
+                if type(piece) is str and (offset := text.find(piece.lower(), offset)) < 0:
+                    return False
+    (head, tail), (other_head, other_tail) = _ends(first), _ends(second)
+    return (head.startswith(other_head) or other_head.startswith(head)) and (
+        tail.endswith(other_tail) or other_tail.endswith(tail)
+    )
+
+
+def _ends(pieces: list[Piece]) -> list[str]:
+    return [piece.lower() if type(piece) is str else "" for piece in (pieces[:1] + pieces[-1:] or ["", ""])]

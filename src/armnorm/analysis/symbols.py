@@ -1,0 +1,121 @@
+"""Symbolic names: which resource `reference`, `list*` or `dependsOn` means."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from armnorm.analysis.facts import ID_FUNCTIONS, Facts
+from armnorm.analysis.id_matching import IdMatcher
+from armnorm.analysis.resource_ids import ResourceIds
+from armnorm.analysis.strings import Hole, pieces_of
+from armnorm.diagnostics import Problem
+from armnorm.expressions.bindings import Loop
+from armnorm.expressions.nodes import Call, Expr, call, is_call
+from armnorm.expressions.values import to_expression
+from armnorm.structure import Resource, Template
+from armnorm.walk import loop_of
+
+_ITEM = re.compile(r"(.+)\[([0-9]{1,9})\]", re.DOTALL)
+
+
+class Target(NamedTuple):
+    """A resource, a whole loop, or the item of a loop at `item`."""
+
+    symbol: str
+    item: Expr | None = None
+
+    def spelled(self) -> Expr:
+        if self.item is None or type(self.item) is int:
+            return self.symbol if self.item is None else f"{self.symbol}[{self.item}]"
+        return call("format", self.symbol.replace("{", "{{").replace("}", "}}") + "[{0}]", self.item)
+
+
+class Symbols:
+    def __init__(self, template: Template) -> None:
+        self.template = template
+        self.resources: dict[str, Resource] = template["resources"]
+        self.facts = Facts(template)
+        self._ids: dict[str, Expr] = {}
+
+    def loop(self, symbol: str) -> Loop | None:
+        return loop_of(self.resources[symbol])
+
+    def seen_by(self, target: Target, node: Expr) -> Expr:
+        """`node`, a part of the target's declaration, for the targeted item."""
+        loop = self.loop(target.symbol)
+        return loop.at(target.item, node) if loop and target.item is not None else node
+
+    def part(self, target: Target, key: str, default: object = None) -> Expr:
+        return self.seen_by(target, to_expression(self.resources[target.symbol].get(key, default)))
+
+    def id_of(self, target: Target) -> Expr:
+        if target.symbol not in self._ids:
+            self._ids[target.symbol] = self._resource_ids.of(self.resources[target.symbol])
+        return self.seen_by(target, self._ids[target.symbol])
+
+    @cached_property
+    def _resource_ids(self) -> ResourceIds:
+        return ResourceIds(self.template, self.facts)
+
+    @cached_property
+    def _loop_names(self) -> dict[str, str]:
+        return {r["copy"].get("name", "").lower(): symbol for symbol, r in self.resources.items() if "copy" in r}
+
+    def read_target(self, read: Call) -> Target | None:
+        """The resource that a read names by symbol. ARM lets a loop of one item go without its index."""
+        target = self.find(read.args[0])
+        return Target(target.symbol, 0) if target and target.item is None and self.loop(target.symbol) else target
+
+    def find(self, node: Expr) -> Target | None:
+        """None for a resource id, or for what is computed. Raises `Problem` for a symbol that names nothing."""
+        node = self.facts.definition(node)
+        if type(node) is str:
+            if node in self.resources:
+                return Target(node)
+            if "/" in node:
+                return None
+            if item := _ITEM.fullmatch(node):
+                return self._item(item[1], int(item[2]))
+            if node.lower() in self._loop_names:
+                return Target(self._loop_names[node.lower()])
+            raise Problem("ARM203", f"no resource has the symbolic name '{node}'")
+        match pieces_of(node):
+            case [str(text)]:
+                return self.find(text)
+            case [str(head), Hole(index, ""), "]"] if head.endswith("[") and "/" not in head:
+                if is_call(index, "string", 1):
+                    index = index.args[0]
+                return self._item(head[:-1], call("int", index) if self.facts.is_string(index) else index)
+        return None
+
+    def _item(self, symbol: str, index: Expr) -> Target:
+        if symbol not in self.resources or not self.loop(symbol):
+            raise Problem("ARM203", f"no loop has the symbolic name '{symbol}'")
+        return Target(symbol, index)
+
+    def is_id(self, node: Expr) -> bool:
+        """`node` certainly yields a resource id, and so no symbol."""
+        node = self.facts.definition(node)
+        if type(node) is Call and node.name.lower() in (*map(str.lower, ID_FUNCTIONS), "managementgroupresourceid"):
+            return True
+        return any(type(piece) is str and "/" in piece for piece in self.facts.pieces(node))
+
+    def finder_among(self, symbols: Iterable[str]) -> Callable[[Expr, Callable[[str], bool]], Target | None]:
+        """Finds one of `symbols` by its id. An unsure match is refused where `matters(symbol)`."""
+        matcher = IdMatcher(self.template, self.facts, ((symbol, self.resources[symbol]) for symbol in symbols))
+
+        def find(node: Expr, matters: Callable[[str], bool]) -> Target | None:
+            matches = matcher.matches(node)
+            if certain := [match for match in matches if match.is_certain]:
+                return Target(certain[0].key, certain[0].item)
+            unsure = next((match.key for match in matches if matters(match.key)), None)
+            if unsure is not None and not any(match.is_certain for match in self._all_ids.matches(node)):
+                raise Problem("ARM110", f"this id may or may not be that of '{unsure}'")
+            return None
+
+        return find
+
+    @cached_property
+    def _all_ids(self) -> IdMatcher:
+        return IdMatcher(self.template, self.facts, self.resources.items())

@@ -1,0 +1,150 @@
+"""Converts a template at every depth: modules first, then the chain."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple
+
+from armnorm.analysis.facts import Facts
+from armnorm.analysis.interface import Interface
+from armnorm.audit import audit, constructs
+from armnorm.context import LOSSES, Context, with_parsed_expressions
+from armnorm.diagnostics import Diagnostic, Path, Refusal, as_written, diagnostic, has_errors
+from armnorm.limits import ARM_TEMPLATE_BYTES, deep_input_allowed
+from armnorm.nested_templates import unconverted
+from armnorm.source import dump, private_copy
+from armnorm.structure import Template, module_body, normalized, require_template, resources_in
+from armnorm.transforms import CHAIN, adapt_module_calls
+
+_KEEP_MODULE = "keep this module as 2.0 with --allow nested-2.0"
+
+
+class Options(NamedTuple):
+    allow: frozenset[str] = frozenset()
+    root_only: bool = False
+    strict: bool = False
+
+    @staticmethod
+    def of(allow: Iterable[str], root_only: bool, strict: bool) -> "Options":
+        losses = frozenset([allow] if isinstance(allow, str) else allow)
+        if unknown := losses.difference(LOSSES):
+            raise ValueError(f"unknown loss {min(unknown)!r}: choose from {', '.join(LOSSES)}")
+        return Options(losses, root_only, strict)
+
+
+class Conversion(NamedTuple):
+    """Repeated modules share one object in `template`."""
+
+    template: Template
+    diagnostics: list[Diagnostic]
+    changed: bool = False
+    interface: Interface = Interface()
+
+
+def convert(
+    template: Mapping[str, Any],
+    *,
+    allow: Iterable[str] = (),
+    root_only: bool = False,
+    strict: bool = False,
+    on_warning: Callable[[Diagnostic], object] | None = None,
+) -> Template:
+    """Returns `template` as plain 1.0, in a new dict. Raises `Refusal`, with every reason, if that is not possible.
+
+    `allow` names the losses to accept: "null-outputs", "no-retries" and "nested-2.0". `root_only` leaves modules as
+    they are. `on_warning` is given each warning and note, and `strict` refuses if there is a warning.
+    """
+    result = lower(private_copy(template), Options.of(allow, root_only, strict))
+    if on_warning:
+        for found in result.diagnostics:
+            on_warning(found)
+    return dict(private_copy(result.template))
+
+
+def render(template: Template, *, compact: bool) -> bytes:
+    """Indentation counts towards ARM's 4 MB, so it is left out where it alone would break that limit."""
+    if not compact and len(indented := dump(template, indent=True)) <= ARM_TEMPLATE_BYTES:
+        return indented
+    return dump(template) + b"\n"
+
+
+@deep_input_allowed()
+def lower(document: Any, options: Options) -> Conversion:
+    """Converts plain JSON data, or raises `Refusal`."""
+    result = _Converter(options).level(require_template(document), is_root=True)
+    diagnostics = list(dict.fromkeys(as_written(document, found) for found in result.diagnostics))
+    refuse_if_needed(diagnostics, options)
+    return Conversion(result.template if result.changed else document, diagnostics, result.changed)
+
+
+def refuse_if_needed(diagnostics: list[Diagnostic], options: Options) -> None:
+    if has_errors(diagnostics) or (options.strict and any(found.severity == "warning" for found in diagnostics)):
+        raise Refusal(diagnostics)
+
+
+class _Converter:
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self._modules: dict[bytes, Conversion] = {}
+
+    def level(self, template: Template, *, is_root: bool) -> Conversion:
+        try:
+            level = normalized(template)
+        except Refusal as refusal:
+            return Conversion(template, list(refusal.diagnostics))
+        nested, interfaces = self._convert_modules(level)
+        is_plain = next(constructs(level), None) is None
+        if is_plain and not interfaces:
+            return Conversion(level, nested)
+
+        level, own = with_parsed_expressions(level)
+        context = Context(level, is_root=is_root, allow=self._options.allow, modules=interfaces)
+        before_last = level
+        for step in (adapt_module_calls,) if is_plain else CHAIN:
+            before_last, level = level, step(level, context)
+        own += context.diagnostics
+        if not has_errors(own):
+            own += (_with_symbolic_path(found, before_last) for found in audit(level, context))
+        if not is_root and has_errors(own) and all(map(_is_valid_in_2_0, own)):
+            if "nested-2.0" in self._options.allow:
+                reason = next(found for found in own if found.severity == "error")
+                return Conversion(
+                    template, [diagnostic("ARM307", f"the module stays 2.0: {reason.message}", reason.keys)]
+                )
+            own = [
+                found._replace(hint=f"{found.hint}; or {_KEEP_MODULE}") if found.severity == "error" else found
+                for found in own
+            ]
+        return Conversion(level, own + nested, True, Interface() if is_plain else context.interface)
+
+    def _convert_modules(self, level: Template) -> tuple[list[Diagnostic], dict[Path, Interface]]:
+        """Converts them in place: `normalized` has copied every object down to their bodies."""
+        diagnostics: list[Diagnostic] = []
+        interfaces: dict[Path, Interface] = {}
+        facts = Facts(level)
+        for path, resource in () if self._options.root_only else resources_in(level):
+            if (body := module_body(resource, level)) is None:
+                diagnostics += map(self._as_allowed, unconverted(resource, path, facts))
+                continue
+            if (key := dump(body)) not in self._modules:
+                self._modules[key] = self.level(body, is_root=False)
+            module = self._modules[key]
+            resource["properties"]["template"] = module.template
+            diagnostics += (found.under((*path, "properties", "template")) for found in module.diagnostics)
+            if module.changed:
+                interfaces[path] = module.interface
+        return diagnostics, interfaces
+
+    def _as_allowed(self, found: Diagnostic) -> Diagnostic:
+        if found.severity == "error" and "nested-2.0" in self._options.allow:
+            return diagnostic("ARM307", f"the nested template stays 2.0: {found.message}", found.keys)
+        return found
+
+
+def _is_valid_in_2_0(found: Diagnostic) -> bool:
+    return found.severity != "error" or found.code.startswith("ARM1") or found.code == "ARM206"
+
+
+def _with_symbolic_path(found: Diagnostic, level: Template) -> Diagnostic:
+    match found.keys:
+        case ("resources", int(position), *rest) if type(level["resources"]) is dict:
+            return found._replace(keys=("resources", list(level["resources"])[position], *rest))
+    return found

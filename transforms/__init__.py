@@ -1,0 +1,73 @@
+"""The chain. Each transform takes one template level and returns a new one, and can be called alone."""
+
+from armnorm.context import Transform
+from armnorm.transforms.adapt_module_calls import adapt_module_calls
+from armnorm.transforms.box_module_interface import box_module_interface
+from armnorm.transforms.condition_null_outputs import condition_null_outputs
+from armnorm.transforms.default_nullable_parameters import default_nullable_parameters
+from armnorm.transforms.delay_list_calls import delay_list_calls
+from armnorm.transforms.drop_orphaned_variables import drop_orphaned_variables
+from armnorm.transforms.erase_types import erase_types
+from armnorm.transforms.expand_references import expand_references
+from armnorm.transforms.guard_disabled_resources import guard_disabled_resources
+from armnorm.transforms.hoist_quoted_text import hoist_quoted_text
+from armnorm.transforms.inline_functions import inline_functions
+from armnorm.transforms.inline_resource_info import inline_resource_info
+from armnorm.transforms.list_resources import list_resources
+from armnorm.transforms.narrow_deployment_info import narrow_deployment_info
+from armnorm.transforms.refuse_unsupported import refuse_unsupported
+from armnorm.transforms.remove_existing_resources import remove_existing_resources
+from armnorm.transforms.resolve_symbols import resolve_symbols
+from armnorm.transforms.spell_out_targets import spell_out_targets
+from armnorm.transforms.state_inner_scope import state_inner_scope
+
+CHAIN: tuple[Transform, ...] = (
+    refuse_unsupported,
+    state_inner_scope,
+    # From here on, every expression can be read on its own.
+    inline_functions,
+    inline_resource_info,
+    narrow_deployment_info,
+    # Declarations next, because later steps ask whether a parameter is secure or can be null.
+    erase_types,
+    box_module_interface,
+    condition_null_outputs,
+    # These add reads, or change them, so they precede the steps that look at every read.
+    spell_out_targets,
+    expand_references,
+    adapt_module_calls,
+    delay_list_calls,
+    remove_existing_resources,
+    # A guarded name must be in place before ids are built from it.
+    guard_disabled_resources,
+    resolve_symbols,
+    # Only now is it known which parameters, variables and literals remain.
+    drop_orphaned_variables,
+    default_nullable_parameters,
+    hoist_quoted_text,
+    # Until the end, symbolic keys keep every reported path true to the user's file.
+    list_resources,
+)
+
+__all__ = [
+    "CHAIN",
+    "adapt_module_calls",
+    "box_module_interface",
+    "condition_null_outputs",
+    "default_nullable_parameters",
+    "delay_list_calls",
+    "drop_orphaned_variables",
+    "erase_types",
+    "expand_references",
+    "guard_disabled_resources",
+    "hoist_quoted_text",
+    "inline_functions",
+    "inline_resource_info",
+    "list_resources",
+    "narrow_deployment_info",
+    "refuse_unsupported",
+    "remove_existing_resources",
+    "resolve_symbols",
+    "spell_out_targets",
+    "state_inner_scope",
+]

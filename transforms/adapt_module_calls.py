@@ -1,0 +1,178 @@
+"""The caller's half of `box_module_interface`: boxes arguments, and unboxes outputs where they are read.
+
+"p": {"value": V}                    ->   "p": {"value": {"value": V}}
+[reference('m').outputs.o.value]     ->   [reference('m').outputs.o.value.value]
+"""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from itertools import takewhile
+from typing import Any
+
+from armnorm.analysis.facts import Facts
+from armnorm.analysis.id_matching import IdMatcher
+from armnorm.analysis.reads import READ_NEEDLES, READING_SECTIONS
+from armnorm.analysis.symbols import Symbols
+from armnorm.analysis.types import Schema
+from armnorm.context import Context, transform
+from armnorm.diagnostics import Path, Problem
+from armnorm.expressions.access import Step, join_steps, split_steps
+from armnorm.expressions.nodes import NULL, Call, Expr, call, get, is_call, is_null, map_branches, map_children, try_get
+from armnorm.expressions.syntax import is_expression, parse, unparse
+from armnorm.structure import DEPLOYMENT_TYPE, Template, deployment_properties, is_deployment, resources_in, with_value
+
+Boxes = Mapping[str, Schema]
+_SECURE_READ = "listOutputsWithSecureValues"
+
+
+@transform
+def adapt_module_calls(template: Template, context: Context) -> Template:
+    if not context.modules:
+        return template
+    for path, resource in list(resources_in(template)):
+        boxed = context.modules[path].parameters if path in context.modules else None
+        if boxed and (arguments := deployment_properties(resource).get("parameters")):
+            path = (*path, "properties", "parameters")
+            template = with_value(template, path, _boxed_arguments(arguments, boxed, path, context))
+    if not any(interface.outputs for interface in context.modules.values()):
+        return template
+    return context.rewrite(template, READ_NEEDLES, _Unboxing(template, context).rewrite, READING_SECTIONS)
+
+
+def _boxed_arguments(arguments: Any, boxed: Boxes, path: Path, context: Context) -> Any:
+    if type(arguments) is not dict or any(map(is_expression, arguments)):
+        context.report("ARM111", f"the arguments are computed, and '{next(iter(boxed))}' has to be boxed", path)
+        return arguments
+    result = dict(arguments)
+    for name, argument in arguments.items():
+        if name.lower() in boxed:
+            try:
+                result[name] = _boxed(argument, has_default="defaultValue" in boxed[name.lower()])
+            except Problem as problem:
+                context.diagnostics.append(problem.at((*path, name)))
+    return result
+
+
+def _boxed(argument: Any, *, has_default: bool) -> Any:
+    """Null selects a default, so where there is one, null must stay outside the box."""
+    key_vault = Problem(
+        "ARM111", "a Key Vault reference cannot be passed to a parameter of type `any`", "make it a string"
+    )
+
+    def box(value: Expr) -> Expr:
+        in_box = call("createObject", "value", value)
+        return call("if", is_null(value), NULL, in_box) if has_default else in_box
+
+    def box_computed(node: Expr) -> Expr:
+        if is_call(node, "createObject", 2) and node.args[0] == "reference":
+            raise key_vault
+        value = node.args[1] if is_call(node, "createObject", 2) and node.args[0] == "value" else try_get(node, "value")
+        return call("createObject", "value", box(value))
+
+    if is_expression(argument):
+        return unparse(map_branches(parse(argument), box_computed))
+    if type(argument) is dict and "reference" in argument:
+        raise key_vault
+    if type(argument) is not dict or ("copy" not in argument and argument.get("value") is None):
+        return argument
+    return {
+        "value": unparse(box(parse(argument["value"])))
+        if has_default and is_expression(argument.get("value"))
+        else argument
+    }
+
+
+class _Unboxing:
+    def __init__(self, template: Template, context: Context) -> None:
+        self._modules = context.modules
+        self._symbols = Symbols(template) if type(template["resources"]) is dict else None
+        self._deployments = {
+            path: resource
+            for path, resource in resources_in(template)
+            if is_deployment(resource) and "name" in resource
+        }
+        self._matcher = IdMatcher(template, Facts(template), self._deployments.items())
+
+    def rewrite(self, node: Expr, path: Path) -> Expr:
+        root, steps = split_steps(node)
+        steps = [Step(self.rewrite(key, path), form) for key, form in steps]
+        if read := _only_read(root):
+            root, steps = self._unboxed(root, read, steps)
+            if is_call(root, "if", 3):
+                root = call("if", self.rewrite(root.args[0], path), *root.args[1:])
+        else:
+            root = map_children(root, lambda child: self.rewrite(child, path))
+        return node if (result := join_steps(root, steps)) == node else result
+
+    def _unboxed(self, root: Expr, read: Call, steps: list[Step]) -> tuple[Expr, list[Step]]:
+        secure = read.name == _SECURE_READ
+        to_outputs = [] if secure else ["properties", "outputs"] if read.args[2:] else ["outputs"]
+        keys = [str(step.key).lower() for step in takewhile(lambda step: type(step.key) is str, steps)]
+        if any(key != wanted for key, wanted in zip(keys, to_outputs, strict=False)):
+            return root, steps
+        name, rest = next(iter(keys[len(to_outputs) :]), None), keys[len(to_outputs) + 1 :]
+        boxes = self._boxes(read.args[0], name)
+        if not boxes:
+            return root, steps
+        if name and (secure or rest[:1] == ["value"]):
+            at = len(to_outputs) + (1 if secure else 2)
+            form = steps[at - 1].form
+            return root, [*steps[:at], Step("value", "dot" if form == "index" else form), *steps[at:]]
+        whole = _with_outputs_unboxed(read, to_outputs, boxes)
+        return map_branches(root, lambda branch: whole if branch == read else branch), steps
+
+    def _boxes(self, module: Expr, name: str | None) -> Boxes:
+        """The module's boxed outputs, or only the one called `name`."""
+
+        def boxes_of(path: Path) -> Boxes:
+            outputs = self._modules[path].outputs if path in self._modules else {}
+            return {key: declared for key, declared in outputs.items() if name in (key, None)}
+
+        if self._symbols:
+            with suppress(Problem):  # spell_out_targets reports these.
+                if target := self._symbols.find(module):
+                    return boxes_of(("resources", target.symbol))
+        elif self._matcher.kind_of(module) is None:  # 1.0 takes a bare name too.
+            as_id = call("resourceId", DEPLOYMENT_TYPE, module)
+            if type(module) is str or any(match.same_name for match in self._matcher.matches(as_id)):
+                module = as_id
+        matches = self._matcher.matches(module)
+        meant = [m.key for m in matches if m.is_certain] or [m.key for m in matches if m.same_name]
+        if meant and all(boxes_of(path).keys() == boxes_of(meant[0]).keys() for path in meant):
+            return boxes_of(meant[0])
+        is_opaque = name is not None and self._matcher.kind_of(module) is None
+        if any(map(boxes_of, meant or (self._deployments if is_opaque else [match.key for match in matches]))):
+            raise Problem("ARM110", "cannot tell which module this reads, and one that fits has its outputs boxed")
+        return {}
+
+
+def _only_read(node: Expr) -> Call | None:
+    """Bicep reads a conditional module as `if(condition, reference(..), null())`."""
+    if is_call(node, "if", 3) and NULL in node.args[1:]:
+        node = node.args[1] if node.args[2] == NULL else node.args[2]
+    return node if type(node) is Call and node.name in ("reference", _SECURE_READ) and node.args else None
+
+
+def _with_outputs_unboxed(read: Call, to_outputs: list[str], boxes: Boxes) -> Expr:
+    """For a reader that takes the outputs as a whole: the module's answer, as it was in 2.0."""
+    outputs = get(read, *to_outputs)
+    overrides: list[Expr] = []
+    for declared in boxes.values():
+        name, kind = declared["name"], declared.get("type", "object")
+        entry = value = try_get(outputs, name, "value", *(["value"] if to_outputs else []))
+        if to_outputs:  # A null output has an entry, but no value in it.
+            typed = ("type", kind[0].upper() + kind[1:].replace("string", "String"))
+            entry = call(
+                "if", is_null(value), call("createObject", *typed), call("createObject", *typed, "value", value)
+            )
+        override = call("createObject", name, entry)
+        overrides.append(
+            call("if", call("contains", outputs, name), override, call("createObject"))
+            if "condition" in declared
+            else override
+        )
+    merged = call("shallowMerge", call("createArray", outputs, *overrides))
+    for depth in reversed(range(len(to_outputs))):
+        holder = get(read, *to_outputs[:depth])
+        merged = call("shallowMerge", call("createArray", holder, call("createObject", to_outputs[depth], merged)))
+    return merged

@@ -1,0 +1,205 @@
+"""Keeps a `list*` call waiting until the existing resource that it names has been created.
+
+    site, which calls listKeys('store'), where `store` is existing and depends on a module
+    ->   a deployment that depends on the module, and holds `site`
+
+1.0 makes the call at the start of a deployment, whatever the caller depends on. A secret may not travel through
+a plain output, so the caller itself moves into a deployment that starts late enough.
+"""
+
+from collections import defaultdict
+from functools import partial
+from typing import Any
+
+from armnorm.analysis.facts import condition_of
+from armnorm.analysis.mentions import Dependencies, Mention, happens, is_serial, read_mention, reads_of
+from armnorm.analysis.reads import READ_NEEDLES, READING_SECTIONS, is_list, is_read
+from armnorm.analysis.secrets import may_echo_secret
+from armnorm.analysis.symbols import Symbols, Target
+from armnorm.analysis.types import SECURE_TYPES
+from armnorm.context import Context, transform
+from armnorm.diagnostics import Path, Problem
+from armnorm.expressions.access import Use, only_members, replace_uses
+from armnorm.expressions.bindings import COPY_INDEX, Loop, fresh_name, has_free_lambda_variable
+from armnorm.expressions.nodes import NULL, TRUE, Call, Expr, all_in_turn, call, get, named_by
+from armnorm.expressions.syntax import unparse
+from armnorm.expressions.values import to_json
+from armnorm.helper_deployments import Relay, helper_deployment, helper_output, slug
+from armnorm.structure import Resource, Template, without
+from armnorm.transforms.hoist_quoted_text import hoist_quoted_text
+from armnorm.transforms.spell_out_targets import with_ids_as_symbols
+from armnorm.walk import edit_resource, edit_value, text_editor
+
+
+@transform
+def delay_list_calls(template: Template, context: Context) -> Template:
+    resources = template["resources"]
+    if type(resources) is not dict or not any(
+        r.get("existing") and (r.get("dependsOn") or is_serial(r)) for r in resources.values()
+    ):
+        return template
+    symbols = Symbols(template)
+    late, moved = set(Dependencies(symbols).delayed), list[str]()
+    while late:  # A caller that moves is no longer in this template, so its own keys become late too.
+        callers = dict.fromkeys(read.owner for read in _list_calls(symbols, late))
+        if not (new := [symbol for symbol in callers if symbol is not None and symbol not in late]):
+            break
+        late.update(new)
+        moved += new
+        symbols = Symbols(with_ids_as_symbols(symbols, context, new, lambda symbol: True))
+    if not late or not _list_calls(symbols, late):
+        return template
+
+    relays = _relays(symbols, moved)
+
+    def answer(use: Use) -> Expr:
+        target = None if is_list(use.call) else symbols.read_target(use.call)
+        return (
+            relays[target.symbol].answer(use.call, target.spelled()) if target and target.symbol in relays else use.call
+        )
+
+    def through_relays(expression: Expr, path: Path) -> Expr:
+        return replace_uses(expression, is_read, answer)
+
+    calls: dict[Path, list[Mention]] = defaultdict(list)
+    for read in _list_calls(symbols, late):
+        calls[read.path[:2]].append(read)
+    symbols = Symbols(context.rewrite(symbols.template, READ_NEEDLES, through_relays, READING_SECTIONS))
+    dependencies = Dependencies(symbols)
+    result = {section: dict(symbols.template[section]) for section in READING_SECTIONS if section in template}
+    for (section, name), reads in calls.items():
+        move = _Move(dependencies, context, reads)
+        if section == "resources":
+            result["resources"][name] = move.resource(str(name), relays[str(name)])
+        else:
+            helper = fresh_name(f"{name}::output", {symbol.lower() for symbol in result["resources"]})
+            result["resources"][helper], result["outputs"][name] = move.output(str(name), helper)
+    return symbols.template | result
+
+
+def _list_calls(symbols: Symbols, late: set[str]) -> list[Mention]:
+    return [read for read in reads_of(symbols, late.__contains__) if read.use and is_list(read.use.call)]
+
+
+def _relays(symbols: Symbols, moved: list[str]) -> dict[str, Relay]:
+    reads: dict[str, list[Mention]] = {symbol: [] for symbol in moved}
+    for read in reads_of(symbols, reads.__contains__):
+        if read.use and not is_list(read.use.call):
+            reads[read.target.symbol].append(read)
+
+    def is_secret(symbol: str, read: Call, keys: tuple[str, ...]) -> bool:
+        return may_echo_secret(symbols, symbol, keys, full=len(read.args) > 2)
+
+    return {symbol: Relay(reads[symbol], partial(is_secret, symbol)) for symbol in moved}
+
+
+class _Move:
+    """Moves one resource or output. What it takes from this template goes with it, in one secure parameter."""
+
+    def __init__(self, dependencies: Dependencies, context: Context, late_calls: list[Mention]) -> None:
+        self._dependencies, self._symbols, self._context = dependencies, dependencies.symbols, context
+        self._template = self._symbols.template
+        self._late_calls = late_calls
+        self._late_targets = {read.use.call: read.target for read in late_calls if read.use}
+        self._passed: dict[tuple[Expr, Loop | None], str] = {}
+        self._edit = text_editor(("(",), self._localized, context.diagnostics.append)
+
+    def resource(self, symbol: str, relay: Relay) -> Resource:
+        resource, path = self._symbols.resources[symbol], ("resources", symbol)
+        inner = edit_resource(without(resource, "condition", "copy", "dependsOn"), path, self._template, self._edit)
+        own_id = self._symbols.id_of(Target(symbol))
+        outputs = relay.outputs(
+            lambda options: call("reference", *(self._localized(arg, path) for arg in (own_id, *options)))
+        )
+        return self._helper("deploy", symbol, resource, resources=[inner], outputs=outputs, copy=resource.get("copy"))
+
+    def output(self, name: str, symbol: str) -> tuple[Resource, dict[str, Any]]:
+        output = self._template["outputs"][name]
+        inner = {
+            key: edit_value(output[key], ("outputs", name, key), self._edit)
+            for key in ("type", "value", "copy")
+            if key in output
+        }
+        read = helper_output(symbol, "result", secure=output.get("type") in SECURE_TYPES)
+        return self._helper("read", symbol, output, outputs={"result": inner}), without(output, "copy") | {
+            "value": unparse(read)
+        }
+
+    def _helper(self, verb: str, symbol: str, holder: dict[str, Any], **parts: Any) -> Resource:
+        waits = list(holder.get("dependsOn", ()))
+        for read in self._late_calls:
+            target = self._dependencies.waits_for(read) if read.owner else Target(read.target.symbol)
+            try:
+                declared = self._symbols.resources[target.symbol]
+                leaves_no_trace = declared.get("existing") and not is_serial(declared)
+                waits += self._dependencies.inherited_from(target) if leaves_no_trace else [to_json(target.spelled())]
+            except Problem as problem:
+                self._context.diagnostics.append(problem.at(read.path))
+        names = ", ".join(dict.fromkeys(f"'{read.target.symbol}'" for read in self._late_calls))
+        passed = {key: to_json(node) for (node, loop), key in self._passed.items() if not loop}
+        for (node, loop), key in self._passed.items():
+            if loop:
+                each = unparse(loop.at(call("copyIndex", key), node))
+                passed.setdefault("copy", []).append({"name": key, "count": to_json(loop.size), "input": each})
+        helper = helper_deployment(
+            self._template,
+            verb,
+            symbol,
+            f"Starts once {names} can be listed. The parent would make that call before anything is deployed.",
+            {"parent": ("secureObject", passed)} if passed else {},
+            condition=condition_of(holder),
+            depends_on=waits,
+            **parts,
+        )
+        helper["properties"]["template"] = hoist_quoted_text(helper["properties"]["template"], self._context)
+        return helper
+
+    def _localized(self, expression: Expr, path: Path) -> Expr:
+        """`expression`, as the inner template has to write it."""
+        own_loop = self._symbols.loop(str(path[1])) if path[0] == "resources" else None
+
+        def is_parents(node: Call) -> bool:
+            return (
+                node.name in ("parameters", "variables", "deployment")
+                or is_read(node)
+                or bool(own_loop and own_loop.owns(node))
+            )
+
+        def localize(use: Use) -> Expr:
+            node = use.call
+            if target := self._late_targets.get(node):
+                return call(
+                    node.name, *(self._localized(arg, path) for arg in (self._symbols.id_of(target), *node.args[1:]))
+                )
+            if own_loop and own_loop.owns(node):
+                offset = [self._localized(arg, path) for arg in node.args if type(arg) is not str]
+                index = self._pass("index", COPY_INDEX)
+                return call("add", index, *offset) if offset else index
+            if named_by(node, node.name) and not is_read(node):
+                return self._pass(str(node.args[0]), node)
+            return self._pass_guarded(use, path, inner_loops_start=1 if own_loop else 0)
+
+        return replace_uses(expression, is_parents, localize)
+
+    def _pass_guarded(self, use: Use, path: Path, inner_loops_start: int) -> Expr:
+        """The parent evaluates the call up front, so it has to skip it wherever the original did."""
+        node, mention = use.call, read_mention(self._template, Target(""), use, path)
+        loops = mention.loops[inner_loops_start:]
+        varying = loops[0] if loops and loops[0].counts_in(node) else None
+        if has_free_lambda_variable(node) or any(loop.counts_in(node) for loop in loops[1:]):
+            raise Problem("ARM112", f"{node.name}() varies inside a nested loop, and has to move with a list* call")
+        needed = happens(loops[1:] if varying else loops, all_in_turn(*mention.tests))
+        value = only_members(node, [use.keys]) if node.name == "deployment" else node
+        passed = self._pass(node.name, value if needed == TRUE else call("if", needed, value, NULL), varying)
+        return (
+            get(passed, COPY_INDEX if varying.takes_bare_index else call("copyIndex", varying.name))
+            if varying
+            else passed
+        )
+
+    def _pass(self, name: str, value: Expr, for_each_item_of: Loop | None = None) -> Expr:
+        if (key := (value, for_each_item_of)) not in self._passed:
+            # A key named "copy" would be taken for a loop.
+            wanted = slug(name) + ("Items" if for_each_item_of else "")
+            self._passed[key] = fresh_name(wanted, {"copy", *map(str.lower, self._passed.values())})
+        return get(call("parameters", "parent"), self._passed[key])

@@ -1,0 +1,132 @@
+"""1.0 has no `references()`, and `reference()` may not use a lambda variable.
+
+    [references('sites')]   ->   [createArray(reference('sites[0]'), reference('sites[1]'))]
+
+Where the count is not constant, a helper deployment collects the items through a property loop.
+"""
+
+from collections import defaultdict
+from contextlib import suppress
+from functools import partial
+
+from armnorm.analysis.facts import condition_of
+from armnorm.analysis.mentions import Dependencies, Mention, read_mention
+from armnorm.analysis.reads import READING_SECTIONS
+from armnorm.analysis.secrets import may_echo_secret
+from armnorm.analysis.symbols import Symbols, Target
+from armnorm.context import Context, transform
+from armnorm.diagnostics import Path, Problem
+from armnorm.expressions.access import Keys, Use, only_members, replace_uses, uses_in
+from armnorm.expressions.bindings import fresh_name
+from armnorm.expressions.nodes import TRUE, Call, Expr, call, calls_in, get, is_call, named_by
+from armnorm.expressions.syntax import unparse
+from armnorm.expressions.values import to_expression
+from armnorm.helper_deployments import helper_deployment, helper_output
+from armnorm.structure import Resource, Template
+
+_MAX_UNROLLED = 10
+_NEEDLES = ("references",)
+
+
+@transform
+def expand_references(template: Template, context: Context) -> Template:
+    if type(template["resources"]) is not dict:
+        return template
+    symbols = Symbols(template)
+    mentions: dict[Call, list[Mention]] = defaultdict(list)
+    members: dict[Call, list[Keys]] = defaultdict(list)
+
+    def survey(expression: Expr, path: Path) -> Expr:
+        for use in uses_in(expression, _is_references):
+            target = None
+            with suppress(Problem):  # spell_out_targets reports these.
+                target = symbols.find(use.call.args[0])
+            if target and (target.item is not None or not symbols.loop(target.symbol)):
+                raise Problem("ARM203", "references() needs the symbolic name of a whole loop")
+            if target:
+                mentions[use.call].append(read_mention(template, target, use, path))
+                members[use.call] += _members_used(expression, use.call)
+        return expression
+
+    context.rewrite(template, _NEEDLES, survey, READING_SECTIONS)
+    if not mentions:
+        return template
+    resources, dependencies = dict(symbols.resources), Dependencies(symbols)
+    expanded: dict[Call, Expr] = {}
+    for node, reads in mentions.items():
+        symbol = reads[0].target.symbol
+        count = symbols.facts.constant(to_expression(resources[symbol]["copy"]["count"]))
+        if count is not None and count <= _MAX_UNROLLED:
+            items = call("createArray", *(_item(symbols, node, Target(symbol, index), [()]) for index in range(count)))
+            expanded[node] = _without_disabled(resources[symbol], items)
+            continue
+        secure = any(may_echo_secret(symbols, symbol, keys, full=len(node.args) > 1) for keys in members[node])
+        item = _item(symbols, node, Target(symbol, call("copyIndex", "items")), members[node])
+        helper = fresh_name(f"{symbol}::items", {key.lower() for key in resources})
+        resources[helper] = _collector(template, symbol, helper, item, dependencies.demand(symbol, reads), secure)
+        expanded[node] = get(helper_output(helper, "loop", secure=secure), "items")
+
+    def replace(use: Use) -> Expr:
+        return expanded.get(use.call, use.call)
+
+    def rewrite(expression: Expr, path: Path) -> Expr:
+        return replace_uses(expression, _is_references, replace)
+
+    return context.rewrite(template | {"resources": resources}, _NEEDLES, rewrite, READING_SECTIONS)
+
+
+def _is_references(node: Call) -> bool:
+    return node.name == "references" and bool(node.args)
+
+
+def _item(symbols: Symbols, references: Call, target: Target, members: list[Keys]) -> Expr:
+    """The item, or, if the loop has a condition, an array that holds it while it is on."""
+    options = (symbols.part(target, "apiVersion"), *references.args[1:]) if references.args[1:] else ()
+    item = only_members(call("reference", target.spelled(), *options), members)
+    enabled = symbols.part(target, "condition", True)
+    return item if enabled == TRUE else call("if", enabled, call("createArray", item), call("createArray"))
+
+
+def _without_disabled(loop: Resource, items: Expr) -> Expr:
+    return items if condition_of(loop) == TRUE else call("flatten", items)
+
+
+def _collector(template: Template, symbol: str, helper: str, item: Expr, condition: Expr, secure: bool) -> Resource:
+    loop = template["resources"][symbol]
+    items = _without_disabled(loop, get(call("parameters", "loop"), "items"))
+    return helper_deployment(
+        template,
+        "collect",
+        helper,
+        f"Collects the items of the loop '{symbol}'.",
+        {
+            "loop": (
+                "secureObject",
+                {"copy": [{"name": "items", "count": loop["copy"]["count"], "input": unparse(item)}]},
+            )
+        },
+        outputs={"loop": {"type": "secureObject" if secure else "object", "value": {"items": unparse(items)}}},
+        condition=condition,
+    )
+
+
+def _members_used(expression: Expr, references: Call) -> list[Keys]:
+    """The members of an item that `expression` looks at. `[()]` is all of them."""
+    members: list[Keys] = []
+    understood = 0
+    for node in calls_in(expression):
+        if node.args[:1] != (references,):
+            continue
+        if node.name in ("length", "empty"):
+            understood += 1
+        elif node.name in ("map", "toObject") and len(node.args) == (2 if node.name == "map" else 3):
+            lambdas = [each for each in node.args[1:] if is_call(each, "lambda") and len(each.args) > 1]
+            understood += len(lambdas) == len(node.args) - 1
+            for each in lambdas:
+                reads_item = partial(_reads_variable, str(each.args[0]).lower())
+                members += [use.keys for use in uses_in(each.args[-1], reads_item)]
+    return members if understood == sum(node == references for node in calls_in(expression)) else [()]
+
+
+def _reads_variable(name: str, node: Call) -> bool:
+    return named_by(node, "lambdaVariables") == name

@@ -1,0 +1,138 @@
+"""2.0 skips the reads, the name and the scope of a resource whose condition is false. 1.0 does not.
+
+"key": "[listKeys('store', v).key]"   ->   "[if(parameters('on'), listKeys('store', v).key, null())]"
+"name": "[parameters('site').name]"   ->   "[if(parameters('on'), parameters('site').name, 'disabled-site')]"
+"""
+
+from collections import Counter
+from functools import cached_property
+
+from armnorm.analysis.facts import condition_of, levels_of
+from armnorm.analysis.reads import READ_NEEDLES, is_read
+from armnorm.analysis.resource_ids import MANAGEMENT_GROUPS, scope_of
+from armnorm.analysis.strings import Hole, Piece, between_slashes, pieces_of
+from armnorm.analysis.symbols import Symbols
+from armnorm.context import Context, transform
+from armnorm.diagnostics import Path
+from armnorm.expressions.access import Use, uses_in
+from armnorm.expressions.bindings import COPY_INDEX, fresh_name
+from armnorm.expressions.nodes import NULL, TRUE, Expr, call, is_call
+from armnorm.expressions.syntax import is_expression, parse, unparse
+from armnorm.expressions.values import to_expression
+from armnorm.helper_deployments import slug
+from armnorm.structure import Resource, Template, is_deployment
+from armnorm.walk import edit_resource, loop_of, text_editor
+
+_NO_SUBSCRIPTION = "00000000-0000-0000-0000-000000000000"
+
+
+@transform
+def guard_disabled_resources(template: Template, context: Context) -> Template:
+    if type(template["resources"]) is not dict:
+        return template
+    guards = _Guards(Symbols(template), context)
+    resources = {
+        symbol: resource if condition_of(resource) == TRUE else guards.guarded(symbol, resource)
+        for symbol, resource in template["resources"].items()
+    }
+    return template | {"resources": resources}
+
+
+class _Guards:
+    def __init__(self, symbols: Symbols, context: Context) -> None:
+        self._symbols, self._facts = symbols, symbols.facts
+        self._guard_reads = text_editor(READ_NEEDLES, self._with_guarded_reads, context.diagnostics.append)
+        self._stand_ins: set[str] = set()
+
+    def guarded(self, symbol: str, resource: Resource) -> Resource:
+        guarded = dict(edit_resource(resource, ("resources", symbol), self._symbols.template, self._guard_reads))
+        for key in ("name", "scope", "subscriptionId", "resourceGroup"):
+            if is_expression(resource.get(key)) and not self._is_safe(resource, key):
+                stand_in = self._name_for(symbol, resource) if key == "name" else self._place_for(resource, key)
+                guarded[key] = unparse(call("if", condition_of(resource), parse(resource[key]), stand_in))
+        return guarded
+
+    def _with_guarded_reads(self, expression: Expr, path: Path) -> Expr:
+        resource = self._symbols.resources[str(path[1])]
+        condition = condition_of(resource)
+        if all(self._is_harmless(use, resource, condition) for use in uses_in(expression, is_read)):
+            return expression
+        return call("if", condition, expression, NULL)
+
+    def _is_harmless(self, use: Use, reader: Resource, condition: Expr) -> bool:
+        if use.tests[:1] == (condition,):
+            return True
+        # This form makes no request: it takes the answer to a PUT that the reader waits for anyway.
+        (symbol, *options) = use.call.args
+        target = (
+            self._symbols.resources.get(symbol)
+            if type(symbol) is str and symbol in reader.get("dependsOn", ())
+            else None
+        )
+        return (
+            use.call.name == "reference"
+            and not options
+            and target is not None
+            and not target.keys() & {"condition", "copy"}
+        )
+
+    def _is_safe(self, resource: Resource, key: str) -> bool:
+        """The value is valid whatever the parameters are, and so also while the resource is off."""
+        node, loop = parse(resource[key]), loop_of(resource)
+        if not (self._facts.cannot_fail(node, loop) and self._facts.is_string(node)):
+            return False
+        if key in ("subscriptionId", "resourceGroup"):
+            return self._may_be_left_empty or self._facts.is_never_empty(node)
+        if key == "scope" and is_call(node, "resourceId"):
+            return all(self._is_valid_segment([Hole(name)], resource) for name in node.args[1:])
+        segments = between_slashes(pieces_of(node))
+        if key == "scope":
+            return (
+                self._facts.is_never_empty(node)
+                and len(segments) > 1
+                and all(self._is_valid_segment(s, resource) for s in segments)
+            )
+        # Two resources with one id become one node of the graph, where they could wait for themselves.
+        has_twin = self._names[resource["type"].lower(), self._facts.definition(node)] > 1 or (
+            loop and not loop.counts_in(node)
+        )
+        return (
+            not has_twin
+            and len(segments) == levels_of(resource)
+            and all(self._is_valid_segment(s, resource) for s in segments)
+        )
+
+    def _is_valid_segment(self, pieces: list[Piece], resource: Resource) -> bool:
+        holes = [piece.node for piece in pieces if isinstance(piece, Hole)]
+        if len(holes) == len(pieces) and not any(map(self._facts.is_never_empty, holes)):
+            return False
+        # A condition that looks at a parameter may be what keeps a slash in it out of the name.
+        doubtful = [
+            hole
+            for hole in holes
+            if not self._facts.is_valid_name(hole) and not is_call(hole, "uniqueString") and not is_call(hole, "guid")
+        ]
+        if not doubtful:
+            return True
+        tested = {node for node in self._facts.calls_behind(resource["condition"]) if node.name == "parameters"}
+        return tested.isdisjoint(self._facts.calls_behind([unparse(hole) for hole in doubtful]))
+
+    @cached_property
+    def _names(self) -> Counter[tuple[str, Expr]]:
+        resources = self._symbols.resources.values()
+        return Counter((r["type"].lower(), self._facts.definition(to_expression(r["name"]))) for r in resources)
+
+    @cached_property
+    def _may_be_left_empty(self) -> bool:
+        return scope_of(self._symbols.template) in ("resourceGroup", "subscription")
+
+    def _name_for(self, symbol: str, resource: Resource) -> Expr:
+        self._stand_ins.add((name := fresh_name(f"disabled-{slug(symbol)[:40]}", self._stand_ins)).lower())
+        parents = "disabled/" * (levels_of(resource) - 1)
+        return call("format", f"{parents}{name}-{{0}}", COPY_INDEX) if "copy" in resource else parents + name
+
+    def _place_for(self, resource: Resource, key: str) -> str:
+        """Empty means "here", which needs no further permission. Above a subscription it is not dependable."""
+        if key == "scope":
+            return f"{MANAGEMENT_GROUPS}/disabled" if is_deployment(resource) else ""
+        return "" if self._may_be_left_empty else _NO_SUBSCRIPTION if key == "subscriptionId" else "disabled"

@@ -1,0 +1,67 @@
+"""Replaces each call to a user-defined function by the function's body.
+
+[__bicep.nameFor(parameters('app'))]   ->   [format('st{0}', uniqueString(parameters('app')))]
+"""
+
+from armnorm.analysis.facts import Facts
+from armnorm.context import Context, transform
+from armnorm.diagnostics import Path, Problem
+from armnorm.expressions.nodes import Call, Expr, calls_in, named_by, replace_calls
+from armnorm.expressions.values import to_expression
+from armnorm.functions import Function, TooLarge, functions_of, inlined, sharing_repeated_calls
+from armnorm.limits import ARM_EXPRESSION_LENGTH, MAX_EXPRESSION_DEPTH
+from armnorm.structure import Template, without
+
+_MAX_VARIABLES_IN_A_DEFAULT = 100
+
+
+@transform
+def inline_functions(template: Template, context: Context) -> Template:
+    functions = functions_of(template, context.diagnostics.append)
+    shared: dict[str, Function | None] = {}
+    results: dict[Expr, Expr] = {}
+
+    def inline(expression: Expr) -> Expr:
+        try:
+            return inlined(expression, functions)
+        except TooLarge:
+            shared.update(shared or {name: f and sharing_repeated_calls(f) for name, f in functions.items()})
+        try:
+            return inlined(expression, shared)
+        except TooLarge:
+            limits = f"{ARM_EXPRESSION_LENGTH:,} characters or {MAX_EXPRESSION_DEPTH} levels"
+            raise Problem("ARM113", f"with its functions inlined, this expression outgrows {limits}") from None
+
+    def rewrite(expression: Expr, path: Path) -> Expr:
+        if not any("." in node.name for node in calls_in(expression)):
+            return expression
+        if expression not in results:
+            results[expression] = inline(expression)
+        return (
+            _without_variables(results[expression], Facts(template)) if path[0] == "parameters" else results[expression]
+        )
+
+    # Without any function, calls to one are still looked for where Bicep would put them.
+    needles = (*{name.partition(".")[0] for name in functions}, "__bicep.")
+    return without(context.rewrite(template, needles, rewrite), "functions")
+
+
+def _without_variables(default: Expr, facts: Facts) -> Expr:
+    """A function may read a variable, which a parameter's default may not."""
+    budget = iter(range(_MAX_VARIABLES_IN_A_DEFAULT))
+
+    def substitute(node: Call) -> Expr:
+        if node.name != "variables":
+            return node
+        name = named_by(node, "variables")
+        if name in facts.variables and next(budget, None) is not None:
+            value = to_expression(facts.variables[str(name)])
+            if not any(
+                inner.name == "copyIndex" or "." in inner.name or "input" in inner.args for inner in calls_in(value)
+            ):
+                return replace_calls(value, substitute)
+        raise Problem(
+            "ARM113", "this default calls a function that reads a computed variable", "pass the value instead"
+        )
+
+    return replace_calls(default, substitute)

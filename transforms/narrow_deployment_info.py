@@ -1,0 +1,34 @@
+"""In 1.0, `deployment()` as a whole holds the secure parameters in clear. In 2.0 it does not.
+
+[deployment().name]         ->   unchanged
+[deployment().properties]   ->   an object with only what 2.0 returns
+"""
+
+from armnorm.context import Context, transform
+from armnorm.diagnostics import Path
+from armnorm.expressions.access import Use, replace_uses
+from armnorm.expressions.nodes import Expr
+from armnorm.expressions.syntax import parse
+from armnorm.structure import Template
+
+_AS_IN_2_0 = """[shallowMerge(createArray(deployment(), createObject('properties', shallowMerge(createArray(
+    createObject('template', createObject('contentVersion', deployment().properties.template.contentVersion)),
+    if(contains(deployment().properties, 'templateLink'),
+        createObject('templateLink', deployment().properties.templateLink), createObject()))))))]"""
+_SAME_IN_BOTH = (("name",), ("location",), ("properties", "templatelink"), ("properties", "template", "contentversion"))
+_VERSIONS_THAT_SHOW_ALL = ("1.0", "1.9-experimental")
+
+
+@transform
+def narrow_deployment_info(template: Template, context: Context) -> Template:
+    if template.get("languageVersion", "1.0") in _VERSIONS_THAT_SHOW_ALL:
+        return template
+
+    def narrow(use: Use) -> Expr:
+        keys = tuple(key.lower() for key in use.keys)
+        return use.call if any(keys[: len(same)] == same for same in _SAME_IN_BOTH) else parse(_AS_IN_2_0)
+
+    def rewrite(expression: Expr, path: Path) -> Expr:
+        return replace_uses(expression, lambda node: node.name == "deployment", narrow)
+
+    return context.rewrite(template, ("deployment(", "deployment "), rewrite)

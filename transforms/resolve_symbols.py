@@ -1,0 +1,121 @@
+"""Replaces symbolic names by resource ids, and by loop names.
+
+"dependsOn": ["plan"]        ->   ["[resourceId('Microsoft.Web/serverfarms', parameters('name'))]"]
+[reference('sites[0]').x]    ->   [reference(resourceId('Microsoft.Web/sites', format('site{0}', 0))).x]
+"""
+
+from functools import cached_property
+
+from armnorm.analysis.reads import READ_NEEDLES, READING_SECTIONS, is_read
+from armnorm.analysis.strings import Hole, Piece, between_slashes, may_be_equal
+from armnorm.analysis.symbols import Symbols
+from armnorm.context import Context, transform
+from armnorm.diagnostics import Path, Problem
+from armnorm.expressions.bindings import Loop, fresh_name
+from armnorm.expressions.nodes import Call, Expr, branches_of, call, is_call, map_branches, replace_calls
+from armnorm.expressions.values import to_expression, to_json
+from armnorm.structure import Resource, Template, module_body, without
+from armnorm.walk import edit_resource, text_editor
+
+
+@transform
+def resolve_symbols(template: Template, context: Context) -> Template:
+    if type(template["resources"]) is not dict:
+        return template
+    resolver = _Resolver(Symbols(template), context)
+    template = context.rewrite(template, READ_NEEDLES, resolver.rewrite_reads, READING_SECTIONS)
+    resources = {
+        symbol: resolver.with_dependencies(symbol, resource) for symbol, resource in template["resources"].items()
+    }
+    for symbol, name in resolver.loop_names.items():
+        if name != resources[symbol]["copy"]["name"]:
+            resources[symbol] = _with_loop_name(resources[symbol], name, template, context)
+    return template | {"resources": resources}
+
+
+class _Resolver:
+    def __init__(self, symbols: Symbols, context: Context) -> None:
+        self._symbols, self._context = symbols, context
+        self.loop_names: dict[str, str] = {}
+
+    def rewrite_reads(self, expression: Expr, path: Path) -> Expr:
+        def resolve(node: Call) -> Expr:
+            target = self._symbols.read_target(node) if is_read(node) and node.name != "references" else None
+            if not target:
+                return node
+            body = module_body(self._symbols.resources[target.symbol], self._symbols.template)
+            if node.name == "listOutputsWithSecureValues" and body and "languageVersion" not in body:
+                self._context.report(
+                    "ARM303", "it is unconfirmed that Azure returns the secure outputs of a 1.0 module", path
+                )
+            return call(node.name, self._symbols.id_of(target), *node.args[1:])
+
+        return replace_calls(expression, resolve)
+
+    def with_dependencies(self, symbol: str, resource: Resource) -> Resource:
+        entries = []
+        for position, text in enumerate(resource.get("dependsOn", ())):
+            try:
+                resolved = map_branches(node := to_expression(text), lambda branch: self._dependency(symbol, branch))
+            except Problem as problem:
+                self._context.diagnostics.append(problem.at(("resources", symbol, "dependsOn", position)))
+                continue
+            # arm-ttk blocks an entry that starts with if().
+            entries.append(
+                text if resolved is node else to_json(call("string", resolved) if is_call(resolved, "if") else resolved)
+            )
+        return resource | {"dependsOn": list(dict.fromkeys(entries))} if entries else without(resource, "dependsOn")
+
+    def _dependency(self, dependant: str, node: Expr) -> Expr:
+        target = self._symbols.find(node)
+        if not target:
+            return node
+        loop = self._symbols.loop(target.symbol)
+        if loop and target.item is None:
+            return self._loop_name(target.symbol, loop)
+        resource_id = self._symbols.id_of(target)
+        own_loop = self._symbols.loop(dependant)
+        if not loop or not own_loop or target.item is None or own_loop.counts_in(target.item):
+            return resource_id
+        # 1.0 evaluates this even if the dependant's loop is empty, when the item need not exist.
+        if self._symbols.facts.constant(own_loop.size) or self._symbols.facts.cannot_fail(resource_id):
+            return resource_id
+        missing = call("tenantResourceId", "Microsoft.Resources/deployments", "no-such-item")
+        return call("if", call("less", target.item, loop.size), resource_id, missing)
+
+    def _loop_name(self, symbol: str, loop: Loop) -> str:
+        """In 1.0 a loop's name also matches any resource of that name. No resource name has a `:`."""
+        if symbol not in self.loop_names:
+            is_clear = ":" in loop.name or not any(may_be_equal([loop.name], name) for name in self._resource_names)
+            self.loop_names[symbol] = loop.name if is_clear else fresh_name(f"{loop.name}::loop", self._taken)
+        return self.loop_names[symbol]
+
+    @cached_property
+    def _taken(self) -> set[str]:
+        return {r["copy"]["name"].lower() for r in self._symbols.resources.values() if "copy" in r}
+
+    @cached_property
+    def _resource_names(self) -> list[list[Piece]]:
+        """The last segment of each name that is not a hash."""
+        names = (
+            branch for r in self._symbols.resources.values() for branch, _ in branches_of(to_expression(r["name"]))
+        )
+        segments = (between_slashes(self._symbols.facts.pieces(name))[-1] for name in dict.fromkeys(names))
+        return [pieces for pieces in segments if not any(map(_is_hash, pieces))]
+
+
+def _is_hash(piece: Piece) -> bool:
+    return isinstance(piece, Hole) and (is_call(piece.node, "uniqueString") or is_call(piece.node, "guid"))
+
+
+def _with_loop_name(resource: Resource, name: str, template: Template, context: Context) -> Resource:
+    old = resource["copy"]["name"].lower()
+
+    def rename(node: Call) -> Expr:
+        is_named = node.name == "copyIndex" and node.args and str(node.args[0]).lower() == old
+        return call("copyIndex", name, *node.args[1:]) if is_named else node
+
+    edit = text_editor(
+        ("copyindex",), lambda expression, _: replace_calls(expression, rename), context.diagnostics.append
+    )
+    return edit_resource(resource, (), template, edit) | {"copy": resource["copy"] | {"name": name}}
