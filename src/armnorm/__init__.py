@@ -1,0 +1,34 @@
+"""Converts ARM templates from languageVersion 2.0 to plain 1.0 that deploys the same."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from armnorm.diagnostics import Diagnostic, Refusal
+
+if TYPE_CHECKING:
+    from armnorm.checking import Check, check
+    from armnorm.packaging import package
+    from armnorm.pipeline import convert
+
+__version__ = "0.1.0"
+__all__ = ["Check", "Diagnostic", "Refusal", "check", "convert", "package"]
+
+# Loaded on first use, so that no command pays for another's imports.
+_HOMES = {
+    "Check": "checking",
+    "check": "checking",
+    "convert": "pipeline",
+    "package": "packaging",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name == "transforms":
+            return import_module("armnorm.transforms")
+        if name not in _HOMES:
+            raise AttributeError(f"module 'armnorm' has no attribute {name!r}")
+        return getattr(import_module(f"armnorm.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__", "transforms"]

@@ -1,0 +1,3 @@
+from armnorm.cli import main
+
+main()

@@ -1,0 +1,38 @@
+"""The options that several commands share."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from armnorm.context import LOSSES
+
+_Command = TypeVar("_Command", bound=Callable[..., None])
+
+FILE = click.Path(allow_dash=True, readable=False)  # Unreadable files are reported like any other bad input.
+compact_option = click.option("--compact", is_flag=True, help="Write JSON without white space.")
+
+
+def conversion_options(command: _Command) -> _Command:
+    strict = click.option("--strict", is_flag=True, help="Fail on warnings.")
+    root_only = click.option("--root-only", is_flag=True, help="Leave modules as they are.")
+    allow = click.option("--allow", type=click.Choice(LOSSES), multiple=True, help="Accept this loss. May be repeated.")
+    return allow(root_only(strict(command)))
+
+
+def report_options(*styles: str) -> Callable[[_Command], _Command]:
+    choice = click.Choice(styles or ("text", "json", "github", "sarif"))
+    style = click.option("--format", "style", type=choice, default="text", help="The form of the report.")
+    query = click.option("--query", metavar="JMESPATH", callback=_compiled, help="Print part of the JSON report.")
+    return lambda command: style(query(command))
+
+
+def _compiled(context: click.Context, option: click.Parameter, query: str | None) -> Any:
+    if query is None:
+        return None
+    import jmespath
+
+    try:
+        return jmespath.compile(query)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None

@@ -1,0 +1,64 @@
+"""Writes to the two standard streams, always in UTF-8."""
+
+import os
+import sys
+from collections.abc import Iterable
+from typing import Any, NoReturn, TextIO
+
+import click
+
+from armnorm.cli.report import Report, as_annotations, as_json, as_text, inert, refused
+from armnorm.diagnostics import Refusal
+from armnorm.files import file_diagnostic
+from armnorm.source import dump
+
+_CLOSED_PIPE = 141  # What a shell reports for a program that SIGPIPE ends.
+
+
+def write(stream: TextIO | None, data: bytes) -> None:
+    if stream is None or not data:
+        return
+    try:
+        stream.buffer.write(data)
+        stream.buffer.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # Or Python would try again as it exits.
+        if isinstance(error, BrokenPipeError):
+            sys.exit(_CLOSED_PIPE)
+        raise Refusal([file_diagnostic("ARM006", f"cannot write it: {error.strerror}", "<stdout>")]) from None
+
+
+def write_lines(stream: TextIO | None, lines: Iterable[str]) -> None:
+    write(stream, "".join(f"{line}\n" for line in lines).encode(errors="replace"))
+
+
+def finish(report: Report, style: str, query: Any, *, results: TextIO, findings: TextIO) -> NoReturn:
+    """Prints `report` and exits. As text, its diagnostics go to `findings`. All else goes to `results`."""
+    try:
+        if query or style in ("json", "sarif"):
+            write_lines(
+                results, map(inert, dump(_document(report, style, query), indent=True).decode().split("\n")[:-1])
+            )
+        elif style == "github":
+            write_lines(results, [*as_annotations(report.diagnostics), *map(inert, report.lines)])
+        else:
+            findings = sys.stderr if report.exit_code == 2 else findings
+            colour = findings is not None and findings.isatty() and not os.environ.get("NO_COLOR")
+            write_lines(findings, as_text(report.diagnostics, colour=colour))
+            write_lines(results, map(inert, report.lines))
+    except Refusal as refusal:
+        finish(refused(refusal.diagnostics), "text", None, results=sys.stderr, findings=sys.stderr)
+    sys.exit(report.exit_code)
+
+
+def _document(report: Report, style: str, query: Any) -> Any:
+    if style == "sarif":
+        from armnorm.cli.sarif import as_sarif
+
+        document = as_sarif(report.diagnostics)
+    else:
+        document = as_json(report)
+    try:
+        return query.search(document) if query else document
+    except (ValueError, TypeError) as error:
+        raise click.BadParameter(inert(str(error)), param_hint="--query") from None

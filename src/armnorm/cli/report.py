@@ -1,0 +1,80 @@
+"""What a command has to say, in each of the formats."""
+
+import re
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import click
+
+from armnorm.diagnostics import Diagnostic
+
+# Control and bidirectional characters, and the marks at which GitHub and Azure Pipelines see a command.
+_ACTIVE = r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]|#(?=#(?i:vso)?\[)"
+_COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
+
+
+class Report(NamedTuple):
+    """`lines` and `data` are the result itself: for people, and for the JSON form."""
+
+    exit_code: int
+    diagnostics: list[Diagnostic]
+    lines: Iterable[str] = ()
+    data: dict[str, Any] | None = None
+
+
+def refused(diagnostics: Iterable[Diagnostic]) -> Report:
+    found = list(diagnostics)
+    return Report(2 if any(each.code.startswith("ARM0") for each in found) else 1, found)
+
+
+def inert(text: str) -> str:
+    """`text` as one line that no terminal or build log acts on. The escapes are JSON's, so paths still resolve."""
+    if not text.isprintable() or "##" in text:
+        text = re.sub(_ACTIVE, lambda match: f"\\u{ord(match[0]):04x}", text)
+    return text.replace("::", "\\u003a:", 1) if text.lstrip().startswith("::") else text
+
+
+def grouped(diagnostics: Iterable[Diagnostic]) -> list[tuple[Diagnostic, int]]:
+    """Each distinct error with its number of repeats. Warnings and notes are grouped by code alone."""
+    groups: dict[object, list[Diagnostic]] = {}
+    for found in diagnostics:
+        place = found.line if found.code == "ARM008" else None
+        groups.setdefault((found.file, found.code, found.severity == "error" and found.message, place), []).append(
+            found
+        )
+    return [(group[0], len(group) - 1) for group in groups.values()]
+
+
+def place_of(found: Diagnostic, repeats: int) -> str:
+    return f"at {found.path}" + (f" (and in {repeats} more {'place' if repeats == 1 else 'places'})" if repeats else "")
+
+
+def as_text(diagnostics: Iterable[Diagnostic], *, colour: bool) -> list[str]:
+    lines = []
+    for found, repeats in grouped(diagnostics):
+        label = f"{found.severity} {found.code}"
+        label = click.style(label, fg=_COLOURS[found.severity], bold=True) if colour else label
+        lines.append(f"{inert(f'{found.file}:{found.line}:{found.column}')}: {label}: {inert(found.message)}")
+        details = [place_of(found, repeats)] if found.keys or repeats else []
+        details.append(f"help: {found.hint}")
+        lines += (inert(f"  {detail}") for detail in (details if found.severity == "error" else ["; ".join(details)]))
+    return lines
+
+
+def as_annotations(diagnostics: Iterable[Diagnostic]) -> list[str]:
+    def escaped(text: str, marks: str = "%") -> str:
+        return "".join(f"%{ord(mark):02X}" if mark in marks else mark for mark in inert(text))
+
+    lines = []
+    for found, repeats in grouped(diagnostics):
+        level = "notice" if found.severity == "note" else found.severity
+        place = f"file={escaped(str(found.file), '%:,')},line={found.line},col={found.column}"
+        text = "%0A".join(map(escaped, (found.message, place_of(found, repeats), f"help: {found.hint}")))
+        lines.append(f"::{level} {place},title={found.code}::{text}")
+    return lines
+
+
+def as_json(report: Report) -> dict[str, Any]:
+    fields = ("code", "severity", "message", "file", "line", "column", "path", "hint")
+    diagnostics = [{field: getattr(found, field) for field in fields} for found in report.diagnostics]
+    return (report.data or {}) | {"diagnostics": diagnostics}

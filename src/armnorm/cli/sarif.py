@@ -1,0 +1,43 @@
+"""Diagnostics as SARIF 2.1.0, for code scanning."""
+
+from pathlib import PurePath
+from typing import Any
+from urllib.parse import quote
+
+from armnorm import __version__
+from armnorm.codes import CODES
+from armnorm.diagnostics import Diagnostic
+
+
+def as_sarif(diagnostics: list[Diagnostic]) -> dict[str, Any]:
+    rules = [
+        {
+            "id": code,
+            "shortDescription": {"text": CODES[code].title},
+            "help": {"text": CODES[code].hint},
+            "defaultConfiguration": {"level": CODES[code].severity},
+        }
+        for code in sorted({found.code for found in diagnostics})
+    ]
+    run = {
+        "tool": {"driver": {"name": "armnorm", "version": __version__, "rules": rules}},
+        "columnKind": "unicodeCodePoints",
+        "results": [_result(found) for found in diagnostics],
+    }
+    return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
+
+
+def _result(found: Diagnostic) -> dict[str, Any]:
+    file = PurePath(str(found.file))
+    place = {
+        "artifactLocation": {"uri": file.as_uri() if file.is_absolute() else quote(file.as_posix())},
+        "region": {"startLine": found.line, "startColumn": found.column},
+    }
+    # In SARIF text, brackets make a link and braces a placeholder.
+    marks = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
+    return {
+        "ruleId": found.code,
+        "level": found.severity,
+        "message": {"text": f"{found.message}. Help: {found.hint}.".translate(marks)},
+        "locations": [{"physicalLocation": place, "logicalLocations": [{"fullyQualifiedName": found.path}]}],
+    }

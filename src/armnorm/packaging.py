@@ -1,0 +1,170 @@
+"""`package`: the zip that Partner Center and the service catalog take."""
+
+import io
+import os
+import zipfile
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from armnorm import offer_rules
+from armnorm.diagnostics import Diagnostic, Problem, Refusal, as_written, diagnostic
+from armnorm.files import Input, file_diagnostic, read_bytes, write_atomically
+from armnorm.limits import deep_input_allowed
+from armnorm.offer_folder import files_in, is_source
+from armnorm.pipeline import Options, lower, refuse_if_needed, render
+from armnorm.structure import Template, kind_of, lower_keys, normalized
+
+MAIN, UI = "mainTemplate.json", "createUiDefinition.json"
+_MAIN_SOURCE = "mainTemplate.bicep"
+_ROOT_NAMES = {name.lower(): name for name in (MAIN, UI, _MAIN_SOURCE, "viewDefinition.json")}
+
+
+class _Converted(NamedTuple):
+    source: Input
+    document: Any
+    template: Template
+    diagnostics: list[Diagnostic]
+
+
+def package(
+    folder: str | os.PathLike[str],
+    output: str | os.PathLike[str],
+    *,
+    allow: Iterable[str] = (),
+    root_only: bool = False,
+    strict: bool = False,
+    compact: bool = False,
+    on_warning: Callable[[Diagnostic], object] | None = None,
+) -> list[str]:
+    """Writes the offer in `folder` to the zip `output`, and returns the names in it.
+
+    The options are those of `convert`. On `Refusal`, nothing is written.
+    """
+    options = Options.of(allow, root_only, strict)
+    with deep_input_allowed():
+        offer = _Offer(Path(folder), Path(output), options, compact)
+    refuse_if_needed(offer.diagnostics, options)
+    write_atomically(os.fspath(output), _zipped(offer.contents))
+    if on_warning:
+        for found in offer.diagnostics:
+            on_warning(found)
+    return sorted(offer.contents)
+
+
+class _Offer:
+    def __init__(self, folder: Path, output: Path, options: Options, compact: bool) -> None:
+        self.diagnostics: list[Diagnostic] = []
+        self.contents: dict[str, bytes] = {}
+        self._options, self._compact = options._replace(strict=False), compact
+        self._templates: dict[str, _Converted] = {}
+        self._ui: tuple[Input, Any] | None = None
+        for name, path in self._files(folder, output).items():
+            try:
+                self._add(name, path)
+            except Refusal as refusal:
+                self.diagnostics += refusal.diagnostics
+        for name, converted in self._templates.items():
+            found = self._review(converted) + (self._review_main(converted.template) if name == MAIN else [])
+            self.diagnostics += converted.source.placed(as_written(converted.document, each) for each in found)
+
+    def _files(self, folder: Path, output: Path) -> dict[str, Path]:
+        if output.suffix.lower() in (".json", ".bicep"):
+            raise Refusal(
+                [file_diagnostic("ARM006", "the package is a zip file, and would replace a source", str(output))]
+            )
+        files: dict[str, Path] = {}
+        for name, path in files_in(folder, output, self.diagnostics.append):
+            if (name := _ROOT_NAMES.get(name.lower(), name)) in files:
+                self.diagnostics.append(file_diagnostic("ARM505", f"another file is packed as {name} too", str(path)))
+            files[name] = path
+        source = files.get(_MAIN_SOURCE)
+        files = {name: path for name, path in files.items() if not is_source(path)}
+        if source and files.setdefault(MAIN, source) != source:
+            self.diagnostics.append(
+                file_diagnostic("ARM506", f"{MAIN} is packed, and may be older than this", str(source))
+            )
+        for name in (name for name in (MAIN, UI) if name not in files):
+            wanted = f"{MAIN} or {_MAIN_SOURCE}" if name == MAIN else name
+            self.diagnostics.append(file_diagnostic("ARM501", f"the folder has no {wanted}", str(folder / name)))
+        return files
+
+    def _add(self, name: str, path: Path) -> None:
+        source = Input(str(path))
+        document = source.load() if name in (MAIN, UI) else self._other_document(source)
+        if name == UI:
+            if kind_of(document) != "ui" and not offer_rules.ui_outputs(document):
+                raise Refusal(
+                    source.placed(
+                        [
+                            diagnostic(
+                                "ARM003", "this is not a UI definition", hint="write one that has `parameters.outputs`"
+                            )
+                        ]
+                    )
+                )
+            self._ui = source, document
+        elif name == MAIN or _is_linked_template(document):
+            with source.placing_refusals():
+                result = lower(document, self._options)
+            self._templates[name] = _Converted(source, document, normalized(result.template), result.diagnostics)
+            if result.changed or self._compact:
+                self.contents[name] = render(result.template, compact=self._compact)
+                return
+        elif kind_of(document) == "parameters":
+            return
+        self.contents[name] = source.data if document is not None else read_bytes(str(path))
+
+    @staticmethod
+    def _other_document(source: Input) -> Any:
+        """JSON that cannot be read is packed as it is, unless it looks like a template or its parameters."""
+        if not source.path.lower().endswith((".json", ".jsonc")):
+            return None
+        try:
+            return source.load()
+        except Refusal:
+            text = source.data.replace(b"\0", b"").lower()
+            if b"deploymenttemplate.json" in text or b"deploymentparameters.json" in text:
+                raise
+            return None
+
+    def _review(self, converted: _Converted) -> list[Diagnostic]:
+        """Conversion's warnings, less those that packaging settles."""
+        others = [name for name in self._templates if name != MAIN]
+        links_out = True
+        with suppress(Problem):
+            links_out = offer_rules.links_to_others(converted.template, others)
+
+        def is_settled(found: Diagnostic) -> bool:
+            is_link = found.code == "ARM302" and str(found.keys[-1]).lower() == "templatelink"
+            return found.code == "ARM304" or (is_link and not links_out)
+
+        return [found for found in converted.diagnostics if not is_settled(found)]
+
+    def _review_main(self, template: Template) -> list[Diagnostic]:
+        found: list[Diagnostic] = []
+        if self._ui:
+            source, ui = self._ui
+            self.diagnostics += source.placed(offer_rules.unmatched_outputs(ui, template))
+            found += offer_rules.unmatched_parameters(ui, template)
+        try:
+            return found + offer_rules.missing_attribution(template)
+        except Problem as problem:
+            return [*found, problem.at(("resources",))]
+
+
+def _is_linked_template(document: Any) -> bool:
+    members = lower_keys(document)
+    return kind_of(document) == "template" and ("contentversion" in members or "languageversion" in members)
+
+
+def _zipped(contents: dict[str, bytes]) -> bytes:
+    """No time, owner, mode or order of the file system gets in, so the same input gives the same bytes."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name in sorted(contents):
+            entry = zipfile.ZipInfo(name)
+            entry.create_system, entry.external_attr = 3, 0o100644 << 16
+            archive.writestr(entry, contents[name], zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
