@@ -1,0 +1,172 @@
+from tests.builders import BOOL, INT, STORE, STRING, VERSION, existing, loop, module, output, reader, site, template
+from tests.cases import Case
+
+ON_AND_OFF = [{"on": True}, {"on": False}]
+COUNTS = [{"n": 0}, {"n": 3}]
+N = "[parameters('n')]"
+KEY = f"listKeys('store', '{VERSION}').key"
+MAKER = {
+    "maker": module("maker", template([site("store", type=STORE)])),
+    "store": existing("store", dependsOn=["maker"]),
+}
+STORES = existing("[format('store{0}', copyIndex())]", copy=loop("stores", N))
+
+
+def looped(name, **keys):
+    return site(f"[format('{name}{{0}}', copyIndex())]", copy=loop(name, N), **keys)
+
+
+CASES = {
+    "remove_existing_resources": [
+        Case("rewrites-an-unused-one-away", template({"store": existing("store"), "site": site("site")})),
+        Case(
+            "rewrites-a-dependency-as-a-gate",
+            template({"store": existing("store"), "site": reader(depends_on=["store"])}),
+        ),
+        Case(
+            "rewrites-a-gate-outside-a-group",
+            template(
+                {"store": existing("store", resourceGroup="shared"), "site": reader(depends_on=["store"])},
+                "subscription",
+            ),
+        ),
+        Case(
+            "rewrites-a-read-without-a-gate",
+            template({"store": existing("store"), "site": reader(depends_on=["store"], v="[reference('store').tier]")}),
+        ),
+        Case(
+            "rewrites-a-skipped-read-with-a-gate",
+            template(
+                {
+                    "store": existing("store"),
+                    "site": reader(depends_on=["store"], v="[if(parameters('on'), reference('store').tier, '')]"),
+                },
+                parameters={"on": BOOL},
+            ),
+            ON_AND_OFF,
+        ),
+        Case(
+            "rewrites-the-wait-for-a-parent",
+            template(
+                {
+                    "store": existing("store"),
+                    "blobs": existing("store/default", type=f"{STORE}/blobServices", dependsOn=["store"]),
+                    "site": reader(v="[reference('blobs').cors]"),
+                }
+            ),
+        ),
+        Case(
+            "rewrites-a-gate-for-a-loop-that-may-be-empty",
+            template(
+                {"store": existing("store"), "sites": looped("sites", dependsOn=["store"])}, parameters={"n": INT}
+            ),
+            COUNTS,
+        ),
+        Case(
+            "rewrites-gates-for-the-named-items-only",
+            template({"stores": STORES, "site": reader(depends_on=["stores[1]"])}, parameters={"n": INT}),
+            [{"n": 3}],
+        ),
+        Case(
+            "rewrites-a-serial-loop-so-that-a-read-waits-for-earlier-items",
+            template(
+                {
+                    "stores": STORES | {"copy": loop("stores", N, mode="serial")},
+                    "site": reader(v="[reference('stores[1]').tier]"),
+                },
+                parameters={"n": INT},
+            ),
+            [{"n": 3}],
+        ),
+        Case(
+            "rewrites-a-delayed-read-through-the-gate",
+            template(
+                MAKER | {"site": reader(v="[if(parameters('on'), reference('store').endpoints.blob, '')]")},
+                parameters={"on": BOOL},
+                outputs={"o": output(f"[if(parameters('on'), reference('store', '{VERSION}', 'full').location, '')]")},
+            ),
+            ON_AND_OFF,
+        ),
+        Case(
+            "leaves-deployed-resources",
+            template({"a": site("a"), "b": reader(depends_on=["a"], v="[reference('a').host]")}),
+        ),
+        Case(
+            "refuses-a-delayed-read-with-a-computed-version",
+            template(
+                MAKER | {"site": reader(v="[reference('store', parameters('v')).tier]")}, parameters={"v": STRING}
+            ),
+        ),
+    ],
+    "delay_list_calls": [
+        Case(
+            "rewrites-the-caller-into-a-deployment",
+            template(
+                MAKER
+                | {
+                    "other": site("other"),
+                    "site": reader("[parameters('name')]", key=f"[{KEY}]", host="[reference('other').host]"),
+                },
+                parameters={"name": STRING},
+                outputs={"host": output("[reference('site').host]")},
+            ),
+            [{"name": "app"}],
+        ),
+        Case(
+            "rewrites-a-caller-of-the-caller",
+            template(
+                MAKER
+                | {"site": reader("site", key=f"[{KEY}]"), "next": reader(key=f"[listKeys('site', '{VERSION}').key]")}
+            ),
+        ),
+        Case(
+            "rewrites-a-loop-of-modules",
+            template(
+                MAKER
+                | {
+                    "users": module(
+                        "[format('user{0}', copyIndex(1))]",
+                        template([], parameters={"key": {"type": "securestring"}}),
+                        {"key": {"value": f"[{KEY}]"}},
+                        copy=loop("users", N),
+                        resourceGroup="other",
+                    )
+                },
+                parameters={"n": INT},
+            ),
+            COUNTS,
+        ),
+        Case(
+            "rewrites-reads-in-a-property-loop",
+            template(
+                MAKER
+                | {
+                    "sites": looped("sites"),
+                    "site": reader(
+                        key=f"[{KEY}]",
+                        copy=[loop("hosts", N, input="[reference(format('sites[{0}]', copyIndex('hosts'))).host]")],
+                    ),
+                },
+                parameters={"n": INT},
+            ),
+            COUNTS,
+        ),
+        Case("rewrites-an-output", template(MAKER, outputs={"size": output(f"[length({KEY})]", "int")})),
+        Case(
+            "leaves-a-call-that-waits-for-nothing",
+            template({"store": existing("store"), "site": reader(key=f"[{KEY}]")}),
+        ),
+        Case(
+            "refuses-a-computed-name-in-a-lambda",
+            template(
+                MAKER
+                | {
+                    "site": reader(
+                        key=f"[{KEY}]", v="[map(createArray('n'), lambda('x', parameters(lambdaVariables('x'))))]"
+                    )
+                },
+                parameters={"n": INT},
+            ),
+        ),
+    ],
+}

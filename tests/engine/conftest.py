@@ -1,0 +1,13 @@
+from tests.folders import EXAMPLES, TRAPS, cases_below
+
+
+def pytest_generate_tests(metafunc):
+    if "case_folder" in metafunc.fixturenames:
+        given = metafunc.config.getoption("cases")
+        folders = cases_below(given) if given else cases_below(TRAPS) + EXAMPLES
+        metafunc.parametrize("case_folder", folders, ids=lambda folder: folder.name)
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("cases"):
+        items[:] = [item for item in items if "case_folder" in item.fixturenames]
