@@ -12,6 +12,7 @@ from collections import defaultdict
 from armnorm.analysis.facts import condition_of
 from armnorm.analysis.mentions import Dependencies, Mention, conjuncts, is_serial, reads_of
 from armnorm.analysis.reads import READ_NEEDLES, READING_SECTIONS, is_list, is_read
+from armnorm.analysis.secrets import may_hold_secret
 from armnorm.analysis.symbols import Symbols, Target
 from armnorm.context import Context, transform
 from armnorm.diagnostics import Path, Problem
@@ -113,7 +114,10 @@ class _Removal:
         return target.symbol in self._existing and target.symbol not in self._gated
 
     def _gate(self, symbol: str, resource: Resource) -> Resource:
-        arguments = {"id": ("string", unparse(self._symbols.id_of(Target(symbol))))}
+        resource_id = unparse(self._symbols.id_of(Target(symbol)))
+        arguments = {
+            "id": ("securestring" if may_hold_secret(resource_id, self._symbols.facts) else "string", resource_id)
+        }
         declared_version = version = to_expression(resource["apiVersion"])
         if type(version) is not str:
             arguments["apiVersion"], version = ("string", resource["apiVersion"]), call("parameters", "apiVersion")

@@ -7,18 +7,23 @@ from armnorm.diagnostics import Diagnostic, Refusal
 
 if TYPE_CHECKING:
     from armnorm.checking import Check, check
+    from armnorm.evaluation.expansion import expand
     from armnorm.packaging import package
     from armnorm.pipeline import convert
+    from armnorm.verifying import Verification, verify
 
 __version__ = "0.1.0"
-__all__ = ["Check", "Diagnostic", "Refusal", "check", "convert", "package"]
+__all__ = ["Check", "Diagnostic", "Refusal", "Verification", "check", "convert", "expand", "package", "verify"]
 
 # Loaded on first use, so that no command pays for another's imports.
 _HOMES = {
     "Check": "checking",
     "check": "checking",
     "convert": "pipeline",
+    "expand": "evaluation.expansion",
     "package": "packaging",
+    "Verification": "verifying",
+    "verify": "verifying",
 }
 
 if not TYPE_CHECKING:

@@ -21,6 +21,7 @@ CODES = {
     "ARM006": Code("error", "The output cannot be written", "check that the folder exists and is writable"),
     "ARM007": Code("error", "Bicep is not installed", "run `az bicep install`, or see https://aka.ms/bicep-install"),
     "ARM008": Code("error", "Bicep could not compile the file", "mend what the compiler reports"),
+    "ARM009": Code("error", "An input of the GitHub Action is not valid", "mend the step's `with` section"),
     # ARM1xx: valid 2.0 that has no 1.0 form.
     "ARM101": Code("error", "Unknown construct", "remove it, or turn off the experimental feature that adds it"),
     "ARM102": Code(
@@ -125,4 +126,6 @@ CODES = {
     "ARM601": Code("error", "The deployment would fail", "mend the template or the parameters"),
     "ARM602": Code("error", "A parameter's value is needed", "give it a value in a parameters file, and pass -p"),
     "ARM603": Code("error", "The template cannot be evaluated offline", "deploy it to a test subscription instead"),
+    "ARM604": Code("error", "The two templates deploy differently", "compare what `armnorm expand` shows for each"),
+    "ARM605": Code("warning", "Equivalence cannot be told", "pass a parameters file with which the original deploys"),
 }

@@ -24,6 +24,14 @@ CASES = {
             template({"store": existing("store"), "site": reader(depends_on=["store"])}),
         ),
         Case(
+            "rewrites-a-gate-that-hides-a-secure-name",
+            template(
+                {"store": existing("[parameters('name')]"), "site": reader(depends_on=["store"])},
+                parameters={"name": {"type": "securestring"}},
+            ),
+            [{"name": "s3cr3t-name"}],
+        ),
+        Case(
             "rewrites-a-gate-outside-a-group",
             template(
                 {"store": existing("store", resourceGroup="shared"), "site": reader(depends_on=["store"])},

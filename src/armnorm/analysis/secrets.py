@@ -1,4 +1,4 @@
-"""Whether reading a deployed resource back might return a secret that the template sent to it."""
+"""What must not pass through the plain parameters and outputs of a helper deployment."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ from armnorm.structure import is_deployment, property_loops
 
 
 def may_echo_secret(symbols: Symbols, symbol: str, keys: Keys, *, full: bool) -> bool:
-    """`keys` lead from the result of `reference()` to the member that is read."""
+    """Whether the member at `keys`, in the result of `reference()`, may be a secret that the template sent."""
     resource = symbols.resources[symbol]
     if is_deployment(resource):  # What a deployment returns is in its history already.
         return False
@@ -21,7 +21,11 @@ def may_echo_secret(symbols: Symbols, symbol: str, keys: Keys, *, full: bool) ->
         if type(sent) is not dict or property_loops(sent) or any(name.startswith("[") for name in sent):
             break
         sent = next((value for name, value in sent.items() if name.lower() == key.lower()), None)
-    return any(is_list(node) or _may_be_secure(node, symbols.facts) for node in symbols.facts.calls_behind(sent))
+    return may_hold_secret(sent, symbols.facts)
+
+
+def may_hold_secret(value: Any, facts: Facts) -> bool:
+    return any(is_list(node) or _may_be_secure(node, facts) for node in facts.calls_behind(value))
 
 
 def _may_be_secure(node: Call, facts: Facts) -> bool:

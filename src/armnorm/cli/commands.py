@@ -7,7 +7,7 @@ import click
 
 from armnorm import __version__
 from armnorm.cli import runs
-from armnorm.cli.options import FILE, compact_option, conversion_options, report_options
+from armnorm.cli.options import FILE, compact_option, conversion_options, loss_options, report_options, target_options
 from armnorm.cli.output import finish
 from armnorm.pipeline import Options
 
@@ -19,11 +19,13 @@ Examples:
   armnorm main.json -o mainTemplate.json
   bicep build main.bicep --stdout | armnorm > mainTemplate.json
   armnorm check mainTemplate.json
+  armnorm verify main.json mainTemplate.json
   armnorm package offer/ -o offer.zip
 
 \b
 Exit codes:
-  0 success, 1 refusal or finding, 2 bad usage or unreadable input
+  0 success, 1 refusal or finding, 2 bad usage or unreadable input,
+  3 inconclusive
 """
 
 
@@ -96,4 +98,48 @@ def check(files: tuple[str, ...], style: str, query: Any, **options: Any) -> Non
 def package(folder: str, output: str, compact: bool, style: str, query: Any, **options: Any) -> None:
     """Convert the templates in DIR, check them against createUiDefinition.json, and zip the offer."""
     report = runs.run_package(folder, output, Options.of(**options), compact)
+    finish(report, style, query, results=sys.stdout, findings=sys.stderr)
+
+
+@armnorm.command(short_help="Show what a template would deploy, offline.")
+@click.argument("file", type=FILE)
+@click.option("-p", "--parameters", type=FILE, help="A parameters file.")
+@target_options
+@report_options("text", "json", "mermaid")
+def expand(file: str, parameters: str | None, style: str, query: Any, **target: str | None) -> None:
+    """List the resources that FILE would deploy, what each waits for, what must exist, and the outputs.
+
+    What only Azure knows is shown as <where it comes from>. Secure values are masked.
+    """
+    from armnorm.cli.evaluation_runs import run_expand
+
+    report = run_expand(file, parameters, target, as_graph=style == "mermaid")
+    finish(report, style, query, results=sys.stdout, findings=sys.stderr)
+
+
+@armnorm.command(short_help="Check, offline, that two templates deploy the same.")
+@click.argument("before", type=FILE)
+@click.argument("after", type=FILE, required=False)
+@click.option("-p", "--parameters", type=FILE, multiple=True, help="A parameters file. May be repeated.")
+@loss_options
+@target_options
+@report_options()
+def verify(
+    before: str,
+    after: str | None,
+    parameters: tuple[str, ...],
+    allow: tuple[str, ...],
+    root_only: bool,
+    style: str,
+    query: Any,
+    **target: str | None,
+) -> None:
+    """Compare the requests, order, required resources, outputs and exposed secrets of BEFORE and AFTER.
+
+    Without AFTER, BEFORE is converted. Without -p, parameter sets are generated.
+    Exits 0 if they are equivalent, 1 if they differ, and 3 if that cannot be told.
+    """
+    from armnorm.cli.evaluation_runs import run_verify
+
+    report = run_verify(before, after, parameters, Options.of(allow, root_only, strict=False), target)
     finish(report, style, query, results=sys.stdout, findings=sys.stderr)

@@ -13,11 +13,26 @@ FILE = click.Path(allow_dash=True, readable=False)  # Unreadable files are repor
 compact_option = click.option("--compact", is_flag=True, help="Write JSON without white space.")
 
 
-def conversion_options(command: _Command) -> _Command:
-    strict = click.option("--strict", is_flag=True, help="Fail on warnings.")
+def loss_options(command: _Command) -> _Command:
     root_only = click.option("--root-only", is_flag=True, help="Leave modules as they are.")
     allow = click.option("--allow", type=click.Choice(LOSSES), multiple=True, help="Accept this loss. May be repeated.")
-    return allow(root_only(strict(command)))
+    return allow(root_only(command))
+
+
+def conversion_options(command: _Command) -> _Command:
+    return loss_options(click.option("--strict", is_flag=True, help="Fail on warnings.")(command))
+
+
+def target_options(command: _Command) -> _Command:
+    for name, metavar, text in (
+        ("--deployment-name", "NAME", "The name of the root deployment."),
+        ("--management-group", "NAME", "The management group to deploy to."),
+        ("--location", "REGION", "The location of that resource group, or of the deployment."),
+        ("--resource-group", "NAME", "The resource group to deploy to."),
+        ("--subscription", "GUID", "The subscription to deploy to."),
+    ):
+        command = click.option(name, metavar=metavar, help=text)(command)
+    return command
 
 
 def report_options(*styles: str) -> Callable[[_Command], _Command]:

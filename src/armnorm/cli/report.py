@@ -20,11 +20,14 @@ class Report(NamedTuple):
     diagnostics: list[Diagnostic]
     lines: Iterable[str] = ()
     data: dict[str, Any] | None = None
+    is_told_by_lines: bool = False  # the diagnostics only repeat `lines`, for the formats that need them
 
 
 def refused(diagnostics: Iterable[Diagnostic]) -> Report:
     found = list(diagnostics)
-    return Report(2 if any(each.code.startswith("ARM0") for each in found) else 1, found)
+    codes = {each.code for each in found}
+    is_unreadable, is_inconclusive = any(code.startswith("ARM0") for code in codes), codes <= {"ARM602", "ARM603"}
+    return Report(2 if is_unreadable else 3 if is_inconclusive else 1, found)
 
 
 def inert(text: str) -> str:

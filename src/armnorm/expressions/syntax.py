@@ -20,15 +20,15 @@ _TOKEN = re.compile(
 )
 
 # Function names ignore case. Spelling these one way lets the rest of the code compare with ==.
-_SPELLING = {
+SPELLING = {
     name.lower(): name
     for name in """
         add and array base64 coalesce concat contains copyIndex createArray createObject deployment empty equals
         extensionResourceId extensions externalInputs false filter flatten format greater guid if int join json lambda
-        lambdaVariables length less listOutputsWithSecureValues managementGroup map not null or parameters range
+        lambdaVariables length less listKeys listOutputsWithSecureValues managementGroup map newGuid not null or parameters range
         reference references replace resourceGroup resourceId resourceInfo split string sub subscription
         subscriptionResourceId take tenant tenantResourceId toLower toObject toUpper trim true tryGet union
-        uniqueString variables
+        uniqueString utcNow variables
     """.split()  # noqa: SIM905
 }
 
@@ -82,7 +82,7 @@ def _operand(token: str) -> Expr | None:
     name, bracket, rest = token.partition("(")
     if bracket and name:
         name = "".join(name.split())
-        return Call(_SPELLING.get(name.lower(), name), (rest[1:-2],) if len(rest) > 1 else ())
+        return Call(SPELLING.get(name.lower(), name), (rest[1:-2],) if len(rest) > 1 else ())
     return int(token) if token[-1] in "0123456789" and token[0] in "+-0123456789" and len(token) <= 20 else None
 
 

@@ -1,0 +1,72 @@
+"""Values as people and JSON see them: secrets masked, and symbolic values spelled out."""
+
+import json
+from typing import Any
+
+from armnorm.evaluation.terms import parts_of
+from armnorm.evaluation.values import Symbolic, key_value, origins_in
+from armnorm.expressions.syntax import SPELLING
+
+MASK = "***"
+_MAX_DEPTH = 6
+_MAX_LENGTH = 200
+
+
+def shown(value: Any) -> Any:
+    """Plain JSON. A symbolic value becomes `{"$symbolic": text, "sources": [...]}`."""
+    if isinstance(value, dict):
+        return {shown_key(key, at): shown(item) for at, (key, item) in enumerate(value.items())}
+    if isinstance(value, list):
+        return [shown(item) for item in value]
+    if isinstance(value, Symbolic):
+        return {"$symbolic": spelled(value), "sources": [_source(source) for source in value.sources]}
+    return MASK if origins_in(value) else value
+
+
+def shown_key(key: str, position: int) -> str:
+    return f"{MASK}{position}" if origins_in(key_value(key)) else shown_id(key_value(key))
+
+
+def shown_id(value: Any) -> str:
+    """One string. If a secret went into it, the names are masked and the types stay."""
+    if not origins_in(value):
+        return "".join(part if isinstance(part, str) else f"<{spelled(part)}>" for part in parts_of(value))
+    words = "".join(part if isinstance(part, str) else "?" for part in parts_of(value)).split("/")
+    start = next((at for at, word in enumerate(words) if word == "providers"), len(words))
+    return f"{MASK}/providers/{words[start + 1]}/{words[start + 2]}/{MASK}" if words[start + 2 :] else MASK
+
+
+def spelled(value: Any, depth: int = _MAX_DEPTH) -> str:
+    """An expression that says where a value comes from."""
+    if not isinstance(value, Symbolic):
+        if isinstance(value, list | dict):
+            return "[...]" if isinstance(value, list) else "{...}"
+        text = MASK if origins_in(value) else json.dumps(value, ensure_ascii=False)
+        return text if len(text) <= _MAX_LENGTH else text[:_MAX_LENGTH] + "..."
+    if value.op == "get":
+        base, key = value.args
+        return spelled(base, depth) + (
+            f".{key}" if type(key) is str and key.isidentifier() else f"[{spelled(key, depth - 1)}]"
+        )
+    if value.op in ("resource", "list"):
+        return f"{'reference' if value.op == 'resource' else SPELLING.get(value.args[1], value.args[1])}({_short(shown_id(value.args[0]))})"
+    if value.op in ("parameter", "sample"):
+        return f"parameters('{value.args[0]}')"
+    # A secure parameter makes the whole of a value secret, also the literal text in it.
+    is_masked = not depth or value.origins > origins_in(list(value.args))
+    args = "..." if is_masked else ", ".join(spelled(arg, depth - 1) for arg in value.args)
+    return f"{'concat' if value.op == 'text' else SPELLING.get(value.op, value.op)}({args})"
+
+
+def _short(resource_id: str) -> str:
+    return resource_id.rpartition("/providers/")[2]
+
+
+def _source(source: Symbolic) -> dict[str, str]:
+    root = source
+    while root.op == "get":
+        root = root.args[0]
+    path = spelled(source).removeprefix(spelled(root)).removeprefix(".")
+    if root.op == "parameter":
+        return {"parameter": root.args[0], "path": path}
+    return {"resource": shown_id(root.args[0]), **({"action": root.args[1]} if root.op == "list" else {}), "path": path}

@@ -1,0 +1,64 @@
+"""Finds the reads that ARM schedules before it deploys. They happen whether or not their result is used."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from armnorm.evaluation.errors import Failure
+from armnorm.evaluation.scope import Scope, is_property_loop, parsed
+from armnorm.evaluation.values import lookup
+from armnorm.expressions.nodes import Call, Expr, calls_in, children
+from armnorm.expressions.syntax import is_expression
+
+
+class PlannedRead(NamedTuple):
+    function: str
+    args: list[Any]
+
+
+def is_reading(name: str) -> bool:
+    """`name` is in lower case."""
+    return name in ("reference", "references") or (name.startswith("list") and "." not in name)
+
+
+def planned_reads(value: Any, scope: Scope) -> Iterator[PlannedRead]:
+    if isinstance(value, dict):
+        for key, member in value.items():
+            if is_property_loop(key, member):
+                for loop in member:
+                    for inner in scope.for_each(loop):
+                        yield from planned_reads(lookup(loop, "input"), inner)
+            else:
+                yield from planned_reads([key, member], scope)
+    elif isinstance(value, list):
+        for item in value:
+            yield from planned_reads(item, scope)
+    elif is_expression(value) and ("reference" in (lowered := value.lower()) or "list" in lowered):
+        yield from _in_expression(parsed(value), scope)
+
+
+def _in_expression(node: Expr, scope: Scope) -> Iterator[PlannedRead]:
+    name = node.name.lower() if type(node) is Call else ""
+    reached = children(node)
+    if is_reading(name):
+        yield PlannedRead(name, [scope.evaluate(arg) for arg in reached])
+        return
+    if name == "if" and len(reached) == 3 and any(map(_reads, reached[1:])):
+        if (answer := _known_up_front(reached[0], scope)) is not None:
+            reached = (reached[1 if answer else 2],)
+    elif name in ("and", "or") and any(map(_reads, reached[1:])):
+        settling = (at for at, arg in enumerate(reached[:-1]) if _known_up_front(arg, scope) == (name == "or"))
+        reached = reached[: next(settling, None)]
+    for child in reached:
+        yield from _in_expression(child, scope)
+
+
+def _reads(node: Expr) -> bool:
+    return any(is_reading(inner.name.lower()) for inner in calls_in(node))
+
+
+def _known_up_front(test: Expr, scope: Scope) -> bool | None:
+    """A test that reads, that needs a lambda's variable or that fails, prevents nothing."""
+    try:
+        return None if _reads(test) else scope.host.assumptions.truth(scope.evaluate(test))
+    except Failure:
+        return None

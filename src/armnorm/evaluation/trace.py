@@ -1,0 +1,59 @@
+"""What a deployment would do: its requests in order, and what its history would show."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+from armnorm.evaluation.places import id_key
+
+
+@dataclass
+class Request:
+    """`after` has a bit for each request that ends before this one starts, by its `number`."""
+
+    number: int
+    method: Literal["PUT", "GET", "POST"]
+    id: Any
+    type: str
+    version: Any
+    body: Any
+    after: int
+    deployment: "Record"
+    action: str = ""
+
+    @cached_property
+    def key(self) -> str:
+        return id_key(self.id)
+
+
+@dataclass
+class Record:
+    """One deployment. `history` holds its parameters and outputs by section and name, and `hidden` the secure ones."""
+
+    id: Any
+    name: Any
+    parent: "Record | None"
+    settings: Any = None
+    history: dict[tuple[str, str], Any] = field(default_factory=dict)
+    hidden: set[tuple[str, str]] = field(default_factory=set)
+    defaulted: set[tuple[str, str]] = field(default_factory=set)
+
+
+@dataclass
+class Trace:
+    requests: list[Request] = field(default_factory=list)
+    deployments: list[Record] = field(default_factory=list)
+    outputs: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    def before(self, request: Request) -> list[Request]:
+        bits = bin(request.after)[:1:-1]
+        return [self.requests[number] for number, bit in enumerate(bits) if bit == "1"]
+
+    @cached_property
+    def outside_reads(self) -> list[Request]:
+        """The reads of what this deployment has not written by then, which therefore has to exist."""
+        written: dict[str, int] = {}
+        for request in self.requests:
+            if request.method == "PUT":
+                written[request.key] = written.get(request.key, 0) | 1 << request.number
+        return [r for r in self.requests if r.method != "PUT" and not written.get(r.key, 0) & r.after]
