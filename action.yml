@@ -1,0 +1,81 @@
+name: armnorm
+description: Convert ARM templates from languageVersion 2.0 to 1.0, check or verify them, or package a Marketplace offer.
+branding:
+  icon: package
+  color: blue
+
+inputs:
+  command:
+    description: convert, check, package or verify.
+    default: convert
+  path:
+    description: The template or Bicep file. For package, the offer's folder. For check, one file or pattern a line.
+    required: true
+  output:
+    description: The file to write. The default is mainTemplate.json for convert, and offer.zip for package.
+  allow:
+    description: Losses to accept, separated by spaces or commas, from null-outputs, no-retries and nested-2.0.
+  root-only:
+    description: Leave modules as they are.
+    default: "false"
+  strict:
+    description: Fail on warnings.
+    default: "false"
+  compact:
+    description: Write JSON without white space.
+    default: "false"
+  after:
+    description: For verify, the converted template. Without it, path is converted.
+  parameters:
+    description: For verify, one parameters file or pattern a line. Without any, parameter sets are generated.
+
+outputs:
+  result:
+    description: success, failure or inconclusive.
+    value: ${{ steps.armnorm.outputs.result }}
+  path:
+    description: The file that was written, if any.
+    value: ${{ steps.armnorm.outputs.path }}
+  errors:
+    description: The number of errors.
+    value: ${{ steps.armnorm.outputs.errors }}
+  warnings:
+    description: The number of warnings.
+    value: ${{ steps.armnorm.outputs.warnings }}
+
+runs:
+  using: composite
+  steps:
+    - name: Install armnorm
+      id: install
+      shell: bash
+      run: |
+        trap 'echo "<h3>armnorm could not be installed. It needs Python 3.11 or later.</h3>" >> "$GITHUB_STEP_SUMMARY"' ERR
+        for python in python3 python python3.14 python3.13 python3.12 python3.11; do
+          "$python" -I -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2> /dev/null && break
+        done
+        private=$(mktemp -d "${RUNNER_TEMP:-/tmp}/armnorm.XXXXXX")
+        "$python" -I -m venv "$private/venv"
+        python="$private/venv/bin/python"
+        [ -x "$python" ] || python="$private/venv/Scripts/python.exe"
+        # pip builds in place, so it gets a copy: with `uses: ./`, the checkout is the user's workspace.
+        mkdir "$private/source"
+        cp -R "$GITHUB_ACTION_PATH"/{pyproject.toml,README.md,LICENSE,src,transforms} "$private/source"
+        "$python" -I -m pip install --quiet --disable-pip-version-check "$private/source"
+        echo "python=$python" >> "$GITHUB_OUTPUT"
+    - name: Run armnorm
+      id: armnorm
+      shell: bash
+      env:
+        ARMNORM_PYTHON: ${{ steps.install.outputs.python }}
+        INPUT_COMMAND: ${{ inputs.command }}
+        INPUT_PATH: ${{ inputs.path }}
+        INPUT_OUTPUT: ${{ inputs.output }}
+        INPUT_ALLOW: ${{ inputs.allow }}
+        INPUT_ROOT_ONLY: ${{ inputs.root-only }}
+        INPUT_STRICT: ${{ inputs.strict }}
+        INPUT_COMPACT: ${{ inputs.compact }}
+        INPUT_AFTER: ${{ inputs.after }}
+        INPUT_PARAMETERS: ${{ inputs.parameters }}
+      # -I keeps the modules of the repository that is being built out of this process.
+      run: '"$ARMNORM_PYTHON" -I -m armnorm.cli.action'
