@@ -11,12 +11,12 @@ from typing import Any
 
 from armnorm.analysis.facts import Facts
 from armnorm.analysis.id_matching import IdMatcher
-from armnorm.analysis.reads import READ_NEEDLES, READING_SECTIONS
+from armnorm.analysis.reads import READ_NEEDLES, READING_SECTIONS, is_read
 from armnorm.analysis.symbols import Symbols
 from armnorm.analysis.types import Schema
 from armnorm.context import Context, transform
 from armnorm.diagnostics import Path, Problem
-from armnorm.expressions.access import Step, join_steps, split_steps
+from armnorm.expressions.access import Step, Use, join_steps, split_steps, uses_in
 from armnorm.expressions.nodes import NULL, Call, Expr, call, get, is_call, is_null, map_branches, map_children, try_get
 from armnorm.expressions.syntax import is_expression, parse, unparse
 from armnorm.structure import DEPLOYMENT_TYPE, Template, deployment_properties, is_deployment, resources_in, with_value
@@ -36,7 +36,7 @@ def adapt_module_calls(template: Template, context: Context) -> Template:
             template = with_value(template, path, _boxed_arguments(arguments, boxed, path, context))
     if not any(interface.outputs for interface in context.modules.values()):
         return template
-    return context.rewrite(template, READ_NEEDLES, _Unboxing(template, context).rewrite, READING_SECTIONS)
+    return context.rewrite(template, READ_NEEDLES, _Unboxing(template, context).rewrite_expression, READING_SECTIONS)
 
 
 def _boxed_arguments(arguments: Any, boxed: Boxes, path: Path, context: Context) -> Any:
@@ -85,6 +85,7 @@ def _boxed(argument: Any, *, has_default: bool) -> Any:
 class _Unboxing:
     def __init__(self, template: Template, context: Context) -> None:
         self._modules = context.modules
+        self._boxed_names = {name for interface in context.modules.values() for name in interface.outputs}
         self._symbols = Symbols(template) if type(template["resources"]) is dict else None
         self._deployments = {
             path: resource
@@ -92,6 +93,13 @@ class _Unboxing:
             if is_deployment(resource) and "name" in resource
         }
         self._matcher = IdMatcher(template, Facts(template), self._deployments.items())
+
+    def rewrite_expression(self, expression: Expr, path: Path) -> Expr:
+        def may_meet_a_box(use: Use) -> bool:
+            keys = {key.lower() for key in use.keys}
+            return keys <= {"properties", "outputs"} or not keys.isdisjoint(self._boxed_names)
+
+        return self.rewrite(expression, path) if any(map(may_meet_a_box, uses_in(expression, is_read))) else expression
 
     def rewrite(self, node: Expr, path: Path) -> Expr:
         root, steps = split_steps(node)

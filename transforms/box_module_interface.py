@@ -11,9 +11,8 @@ from typing import Any
 from armnorm.analysis.reads import is_read
 from armnorm.analysis.types import Schema
 from armnorm.context import Context, transform
-from armnorm.diagnostics import Path
 from armnorm.expressions.bindings import Loop, fresh_name, lambda_names
-from armnorm.expressions.nodes import Expr, call, calls_in, try_get
+from armnorm.expressions.nodes import call, calls_in, try_get
 from armnorm.expressions.syntax import unparse
 from armnorm.expressions.values import to_expression
 from armnorm.parameter_reads import redirect_parameter_reads
@@ -24,12 +23,11 @@ from armnorm.walk import loop_of
 @transform
 def box_module_interface(template: Template, context: Context) -> Template:
     interface = context.interface
-    spelled = {name.lower(): name for name in template.get("parameters", ())}
-
-    def unboxed(name: str, path: Path) -> Expr:
-        return try_get(call("parameters", spelled[name]), "value")
-
-    template = dict(redirect_parameter_reads(template, context, interface.parameters, unboxed))
+    if not interface.parameters and not interface.outputs:
+        return template
+    names = (name for name in template.get("parameters", ()) if name.lower() in interface.parameters)
+    unboxed = {name.lower(): unparse(try_get(call("parameters", name), "value")) for name in names}
+    template = dict(redirect_parameter_reads(template, context, unboxed)[0])
     for section, boxed in (("parameters", interface.parameters), ("outputs", interface.outputs)):
         if boxed:
             template[section] = {

@@ -6,18 +6,20 @@
 Passing null selects the default in both versions, so callers need no change.
 """
 
+from functools import lru_cache
 from typing import Any
 
 from armnorm.analysis.types import Schema
 from armnorm.context import Context, transform
-from armnorm.diagnostics import Path
 from armnorm.expressions.bindings import fresh_name
 from armnorm.expressions.nodes import NULL, Expr, call, get, is_null, try_get
 from armnorm.expressions.syntax import unparse
 from armnorm.expressions.values import to_expression
 from armnorm.limits import ARM_SECTION_ENTRIES
 from armnorm.parameter_reads import redirect_parameter_reads
+from armnorm.source import dump, load
 from armnorm.structure import Template, variables_of, with_variables, without
+from armnorm.walk import SECTIONS
 
 UNSET = "__unset__"
 _UNSET_INT = -(2**53 - 1)  # The portal reads numbers as JavaScript does.
@@ -28,47 +30,50 @@ _MAX_PADDING = 256
 @transform
 def default_nullable_parameters(template: Template, context: Context) -> Template:
     parameters = dict(template.get("parameters", {}))
-    decoded: dict[str, tuple[str, Expr]] = {}
+    decoded: dict[str, str] = {}
     for name, declared in template.get("parameters", {}).items():
         if "nullable" in declared:
             parameters[name] = without(declared, "nullable")
             if declared["nullable"] and "defaultValue" not in declared and "type" in declared:
-                parameters[name], is_unset = _with_stand_in(name, parameters[name])
-                decoded[name.lower()] = name, call("if", is_unset, NULL, call("parameters", name))
+                changes, decoded[name] = _lowered(name, dump(without(declared, "nullable", "metadata")))
+                parameters[name] |= changes
+    if not decoded:
+        return template | {"parameters": parameters} if parameters else template
 
-    taken = set(variables_of(template)) if decoded else set()
-    variable_names: dict[str, str] = {}
-
-    def value_of(name: str, path: Path) -> Expr:
-        spelled, expression = decoded[name]
-        if path[0] == "parameters":  # A default cannot read a variable.
-            return expression
-        if name not in variable_names:
-            if len(taken) >= ARM_SECTION_ENTRIES["variables"]:
-                return expression
-            variable_names[name] = fresh_name(f"{spelled}OrNull", taken)
-            taken.add(variable_names[name].lower())
-        return call("variables", variable_names[name])
-
-    template = template | {"parameters": parameters} if parameters else template
-    template = redirect_parameter_reads(template, context, decoded, value_of)
+    taken, variable_names = set(variables_of(template)), {}
+    for name in list(decoded)[: max(0, ARM_SECTION_ENTRIES["variables"] - len(taken))]:
+        variable_names[name] = fresh_name(f"{name}OrNull", taken)
+        taken.add(variable_names[name].lower())
+    in_place = {name.lower(): value for name, value in decoded.items()}
+    by_variable = in_place | {
+        name.lower(): unparse(call("variables", variable)) for name, variable in variable_names.items()
+    }
+    # A default cannot read a variable.
+    template, _ = redirect_parameter_reads(template | {"parameters": parameters}, context, in_place, SECTIONS[:1])
+    template, used = redirect_parameter_reads(template, context, by_variable, SECTIONS[1:])
     return with_variables(
-        template, {variable_names[name]: unparse(decoded[name][1]) for name in decoded if name in variable_names}
+        template,
+        {variable: decoded[name] for name, variable in variable_names.items() if name.lower() in used},
     )
+
+
+@lru_cache(maxsize=1024)
+def _lowered(name: str, declaration: bytes) -> tuple[Schema, str]:
+    """The new declaration, and the expression for its value. Modules share most of their optional parameters."""
+    declared, is_unset = _with_stand_in(name, load(declaration))
+    return declared, unparse(call("if", is_unset, NULL, call("parameters", name)))
 
 
 def _with_stand_in(name: str, declared: Schema) -> tuple[Schema, Expr]:
     """The declaration with its default, and the test that the parameter was left unset."""
     value, kind = call("parameters", name), declared["type"]
-    # deployment() holds only what the caller supplied. That is exact, but unconfirmed on Azure: a last resort.
-    not_supplied = is_null(try_get(get(call("deployment"), "properties", "parameters"), name, "value"))
     if kind == "bool":
-        return _admitting(declared, next(iter(declared.get("allowedValues") or [False]))), not_supplied
+        return _admitting(declared, next(iter(declared.get("allowedValues") or [False]))), _not_supplied(name)
     if kind == "string" and name.lower() == "location":  # arm-ttk allows it no other literal default.
         empty_is_valid = not declared.get("minLength") and "" in declared.get("allowedValues", [""])
-        return _admitting(declared, ""), call("and", call("empty", value), not_supplied) if empty_is_valid else call(
-            "empty", value
-        )
+        return _admitting(declared, ""), call(
+            "and", call("empty", value), _not_supplied(name)
+        ) if empty_is_valid else call("empty", value)
     stand_in = _stand_in(declared)
     is_unset = call("equals", value, to_expression(stand_in))
     declared = _admitting(declared, stand_in)
@@ -78,6 +83,11 @@ def _with_stand_in(name: str, declared: Schema) -> tuple[Schema, Expr]:
             return declared | {"defaultValue": unparse(call("take", default, len(stand_in)))}, is_unset
         return declared | {"defaultValue": unparse(default)}, call("startsWith", value, stand_in)
     return declared, is_unset
+
+
+def _not_supplied(name: str) -> Expr:
+    """deployment() holds only what the caller supplied. That is exact, but unconfirmed on Azure: a last resort."""
+    return is_null(try_get(get(call("deployment"), "properties", "parameters"), name, "value"))
 
 
 def _stand_in(declared: Schema) -> Any:

@@ -28,7 +28,7 @@ from armnorm.helper_deployments import Relay, helper_deployment, helper_output, 
 from armnorm.structure import Resource, Template, without
 from armnorm.transforms.hoist_quoted_text import hoist_quoted_text
 from armnorm.transforms.spell_out_targets import with_ids_as_symbols
-from armnorm.walk import edit_resource, edit_value, text_editor
+from armnorm.walk import sites_in, sites_in_resource
 
 
 @transform
@@ -41,16 +41,16 @@ def delay_list_calls(template: Template, context: Context) -> Template:
     symbols = Symbols(template)
     late, moved = set(Dependencies(symbols).delayed), list[str]()
     while late:  # A caller that moves is no longer in this template, so its own keys become late too.
-        callers = dict.fromkeys(read.owner for read in _list_calls(symbols, late))
+        callers = dict.fromkeys(read.owner for read in _list_calls(symbols, context, late))
         if not (new := [symbol for symbol in callers if symbol is not None and symbol not in late]):
             break
         late.update(new)
         moved += new
         symbols = Symbols(with_ids_as_symbols(symbols, context, new, lambda symbol: True))
-    if not late or not _list_calls(symbols, late):
+    if not late or not _list_calls(symbols, context, late):
         return template
 
-    relays = _relays(symbols, moved)
+    relays = _relays(symbols, context, moved)
 
     def answer(use: Use) -> Expr:
         target = None if is_list(use.call) else symbols.read_target(use.call)
@@ -62,7 +62,7 @@ def delay_list_calls(template: Template, context: Context) -> Template:
         return replace_uses(expression, is_read, answer)
 
     calls: dict[Path, list[Mention]] = defaultdict(list)
-    for read in _list_calls(symbols, late):
+    for read in _list_calls(symbols, context, late):
         calls[read.path[:2]].append(read)
     symbols = Symbols(context.rewrite(symbols.template, READ_NEEDLES, through_relays, READING_SECTIONS))
     dependencies = Dependencies(symbols)
@@ -77,13 +77,13 @@ def delay_list_calls(template: Template, context: Context) -> Template:
     return symbols.template | result
 
 
-def _list_calls(symbols: Symbols, late: set[str]) -> list[Mention]:
-    return [read for read in reads_of(symbols, late.__contains__) if read.use and is_list(read.use.call)]
+def _list_calls(symbols: Symbols, context: Context, late: set[str]) -> list[Mention]:
+    return [read for read in reads_of(symbols, context.walker, late) if read.use and is_list(read.use.call)]
 
 
-def _relays(symbols: Symbols, moved: list[str]) -> dict[str, Relay]:
+def _relays(symbols: Symbols, context: Context, moved: list[str]) -> dict[str, Relay]:
     reads: dict[str, list[Mention]] = {symbol: [] for symbol in moved}
-    for read in reads_of(symbols, reads.__contains__):
+    for read in reads_of(symbols, context.walker, reads):
         if read.use and not is_list(read.use.call):
             reads[read.target.symbol].append(read)
 
@@ -102,11 +102,13 @@ class _Move:
         self._late_calls = late_calls
         self._late_targets = {read.use.call: read.target for read in late_calls if read.use}
         self._passed: dict[tuple[Expr, Loop | None], str] = {}
-        self._edit = text_editor(("(",), self._localized, context.diagnostics.append)
 
     def resource(self, symbol: str, relay: Relay) -> Resource:
         resource, path = self._symbols.resources[symbol], ("resources", symbol)
-        inner = edit_resource(without(resource, "condition", "copy", "dependsOn"), path, self._template, self._edit)
+        inner = without(resource, "condition", "copy", "dependsOn")
+        inner = self._context.walker.rewrite_part(
+            inner, 2, sites_in_resource(inner, path, self._template), self._localized
+        )
         own_id = self._symbols.id_of(Target(symbol))
         outputs = relay.outputs(
             lambda options: call("reference", *(self._localized(arg, path) for arg in (own_id, *options)))
@@ -115,11 +117,8 @@ class _Move:
 
     def output(self, name: str, symbol: str) -> tuple[Resource, dict[str, Any]]:
         output = self._template["outputs"][name]
-        inner = {
-            key: edit_value(output[key], ("outputs", name, key), self._edit)
-            for key in ("type", "value", "copy")
-            if key in output
-        }
+        inner = without(output, "condition", "metadata")
+        inner = self._context.walker.rewrite_part(inner, 2, sites_in(inner, ("outputs", name)), self._localized)
         read = helper_output(symbol, "result", secure=output.get("type") in SECURE_TYPES)
         return self._helper("read", symbol, output, outputs={"result": inner}), without(output, "copy") | {
             "value": unparse(read)

@@ -5,40 +5,40 @@
 A variable that was unused to begin with stays.
 """
 
+import re
 from collections import defaultdict
 
 from armnorm.context import Context, transform
 from armnorm.expressions.nodes import calls_in, named_by
 from armnorm.expressions.syntax import parse
 from armnorm.structure import Template, property_loops, without
-from armnorm.walk import expressions_in, expressions_of
+from armnorm.walk import Walker, sites_in
+
+_READ = re.compile(r"variables\('([^']*)'\)")
+_COMPUTED = ""  # stands for a name that is not a literal
 
 
 @transform
 def drop_orphaned_variables(template: Template, context: Context) -> Template:
     original = context.original
-    had_more = "functions" in original or (
-        type(original["resources"]) is dict and any("existing" in r for r in original["resources"].values())
-    )
-    if not had_more or not template.get("variables"):
+    if not template.get("variables"):
         return template
-    reads = _variable_reads(template)
+    loops = {loop["name"].lower() for loop in property_loops(template["variables"])}
+    declared = {name.lower() for name in template["variables"]} | loops
+    # A chain of orphans starts with a variable that was read, and that now nothing reads.
+    unread = declared.difference(_READ.findall(context.walker.text(template)))
+    if not unread or ("functions" not in original and unread.isdisjoint(_READ.findall(context.original_text))):
+        return template
+    reads = _variable_reads(template, context.walker)
     bodies = [
         function["output"].get("value")
         for space in original.get("functions", ())
         for function in space["members"].values()
     ]
-    in_functions = [text for text, _ in expressions_in(bodies)]
-    was_read = {name for names in _variable_reads(original).values() for name in names} | _names_read(in_functions)
-    loops = {loop["name"].lower() for loop in property_loops(template["variables"])}
-    declared = {name.lower() for name in template["variables"]} | loops
-
-    kept: set[str | None] = set()
-    pending: list[str | None] = [None, *(declared - was_read)]
-    while pending:
-        if (name := pending.pop()) not in kept:
-            kept.add(name)
-            pending += reads[name]
+    was_read = _names_read([text for text, _, _ in sites_in(bodies)]).union(
+        *_variable_reads(original, Walker()).values()
+    )
+    kept = _reachable([None, *(declared - was_read)], reads)
     if _COMPUTED in kept or declared <= kept:
         return template
     variables = {name: value for name, value in template["variables"].items() if name.lower() in kept}
@@ -50,13 +50,19 @@ def drop_orphaned_variables(template: Template, context: Context) -> Template:
     return template | {"variables": variables} if variables else without(template, "variables")
 
 
-_COMPUTED = ""
+def _reachable(pending: list[str | None], reads: dict[str | None, set[str]]) -> set[str | None]:
+    reached = set()
+    while pending:
+        if (name := pending.pop()) not in reached:
+            reached.add(name)
+            pending += reads[name]
+    return reached
 
 
-def _variable_reads(template: Template) -> dict[str | None, set[str]]:
+def _variable_reads(template: Template, walker: Walker) -> dict[str | None, set[str]]:
     """The variables that each variable reads. Under None, those that the rest of the template reads."""
     texts: dict[str | None, list[str]] = defaultdict(list)
-    for text, path in expressions_of(template):
+    for text, path, _ in walker.sites(template, ("variables",)):
         reader = str(path[1]).lower() if path[0] == "variables" else None
         if reader == "copy" and type(position := path[2] if path[2:] else None) is int:
             reader = _loop_name(template["variables"][path[1]][position])
@@ -65,7 +71,7 @@ def _variable_reads(template: Template) -> dict[str | None, set[str]]:
 
 
 def _names_read(texts: list[str]) -> set[str]:
-    nodes = (node for text in texts if "variables" in text.lower() for node in calls_in(parse(text)))
+    nodes = (node for text in texts for node in calls_in(parse(text)))
     return {named_by(node, "variables") or _COMPUTED for node in nodes if node.name == "variables"}
 
 

@@ -8,7 +8,7 @@
 from typing import Any
 
 from armnorm.analysis.interface import has_no_plain_type
-from armnorm.analysis.types import MEMBER_CHECKS, Schema
+from armnorm.analysis.types import MEMBER_CHECKS, TYPE_NAMES, Schema
 from armnorm.context import Context, transform
 from armnorm.structure import Template, without
 
@@ -27,6 +27,7 @@ _KEPT = {
     "outputs": {"type", "nullable", "metadata", "value", "copy", "condition"},
 }
 _EVALUATED = ("defaultValue", "value", "copy", "condition")
+_PLAIN = frozenset(TYPE_NAMES.values())
 _INT_RANGE = {"minValue": -(2**63), "maxValue": 2**63 - 1}
 
 
@@ -39,10 +40,8 @@ def erase_types(template: Template, context: Context) -> Template:
                 name: _erased(section, name, declared, resolved[name], context)
                 for name, declared in template[section].items()
             }
-    unchecked = [
-        name for name, declared in context.types.parameters.items() if any(key in declared for key in MEMBER_CHECKS)
-    ]
-    if context.is_root and unchecked:
+    parameters = context.types.parameters.items() if context.is_root else ()
+    if unchecked := [name for name, declared in parameters if not declared.keys().isdisjoint(MEMBER_CHECKS)]:
         others = f" and {len(unchecked) - 1} more" if unchecked[1:] else ""
         context.report(
             "ARM301", f"1.0 does not check the members of '{unchecked[0]}'{others}", ("parameters", unchecked[0])
@@ -52,11 +51,12 @@ def erase_types(template: Template, context: Context) -> Template:
 
 def _erased(section: str, name: str, declared: Schema, resolved: Schema, context: Context) -> Schema:
     kept = _KEPT[section]
-    erased = {
-        key: declared[key] if key in _EVALUATED else value
-        for key, value in resolved.items()
-        if key in kept and (key in declared or key not in _EVALUATED)
-    }
+    if declared.keys() <= kept and declared.get("type") in _PLAIN and declared.get("nullable", True):
+        return _without_bicep_metadata(declared)
+    erased = {key: value for key, value in resolved.items() if key in kept}
+    for key in _EVALUATED:  # `resolved` has them as they were before the earlier transforms.
+        if key in declared and key in kept:
+            erased[key] = declared[key]
     if not erased.get("nullable", True):
         del erased["nullable"]
     if erased.get("type") in ("object", "string") and context.types.is_secure(section, name):
@@ -80,6 +80,6 @@ def _erased(section: str, name: str, declared: Schema, resolved: Schema, context
 def _without_bicep_metadata(holder: dict[str, Any]) -> dict[str, Any]:
     """It describes types and exports that no longer exist."""
     metadata = holder.get("metadata")
-    if type(metadata) is not dict or not (markers := [key for key in metadata if key.startswith("__bicep_")]):
+    if type(metadata) is not dict or not (markers := [key for key in metadata if key[:8] == "__bicep_"]):
         return holder
     return holder | {"metadata": kept} if (kept := without(metadata, *markers)) else without(holder, "metadata")

@@ -21,7 +21,7 @@ from armnorm.expressions.syntax import is_expression, parse, unparse
 from armnorm.expressions.values import to_expression
 from armnorm.helper_deployments import slug
 from armnorm.structure import Resource, Template, is_deployment
-from armnorm.walk import edit_resource, loop_of, text_editor
+from armnorm.walk import loop_of
 
 _NO_SUBSCRIPTION = "00000000-0000-0000-0000-000000000000"
 
@@ -30,32 +30,33 @@ _NO_SUBSCRIPTION = "00000000-0000-0000-0000-000000000000"
 def guard_disabled_resources(template: Template, context: Context) -> Template:
     if type(template["resources"]) is not dict:
         return template
-    guards = _Guards(Symbols(template), context)
+    guards = _Guards(Symbols(template))
+    template = context.rewrite(template, READ_NEEDLES, guards.with_guarded_reads, ("resources",))
     resources = {
-        symbol: resource if condition_of(resource) == TRUE else guards.guarded(symbol, resource)
-        for symbol, resource in template["resources"].items()
+        symbol: guards.with_guarded_names(symbol, resource) for symbol, resource in template["resources"].items()
     }
     return template | {"resources": resources}
 
 
 class _Guards:
-    def __init__(self, symbols: Symbols, context: Context) -> None:
+    def __init__(self, symbols: Symbols) -> None:
         self._symbols, self._facts = symbols, symbols.facts
-        self._guard_reads = text_editor(READ_NEEDLES, self._with_guarded_reads, context.diagnostics.append)
         self._stand_ins: set[str] = set()
 
-    def guarded(self, symbol: str, resource: Resource) -> Resource:
-        guarded = dict(edit_resource(resource, ("resources", symbol), self._symbols.template, self._guard_reads))
-        for key in ("name", "scope", "subscriptionId", "resourceGroup"):
+    def with_guarded_names(self, symbol: str, resource: Resource) -> Resource:
+        guarded, condition = resource, condition_of(resource)
+        for key in () if condition == TRUE else ("name", "scope", "subscriptionId", "resourceGroup"):
             if is_expression(resource.get(key)) and not self._is_safe(resource, key):
                 stand_in = self._name_for(symbol, resource) if key == "name" else self._place_for(resource, key)
-                guarded[key] = unparse(call("if", condition_of(resource), parse(resource[key]), stand_in))
+                guarded = guarded | {key: unparse(call("if", condition, parse(resource[key]), stand_in))}
         return guarded
 
-    def _with_guarded_reads(self, expression: Expr, path: Path) -> Expr:
+    def with_guarded_reads(self, expression: Expr, path: Path) -> Expr:
         resource = self._symbols.resources[str(path[1])]
         condition = condition_of(resource)
-        if all(self._is_harmless(use, resource, condition) for use in uses_in(expression, is_read)):
+        if condition == TRUE or all(
+            self._is_harmless(use, resource, condition) for use in uses_in(expression, is_read)
+        ):
             return expression
         return call("if", condition, expression, NULL)
 

@@ -2,7 +2,7 @@
 
     "properties": "[createObject('note', 'it''s')]"   ->   "[createObject('note', variables('quotedText'))]"
 
-That happens to `properties` that are one expression, and to a loop's `input` that reads a resource.
+That happens to `properties` that are one expression, and to a loop `input` that has a read and `copyIndex()`.
 """
 
 from armnorm.analysis.reads import READING_SECTIONS, has_read
@@ -10,6 +10,7 @@ from armnorm.context import Context, transform
 from armnorm.diagnostics import Path
 from armnorm.expressions.bindings import fresh_name
 from armnorm.expressions.nodes import Expr, call, map_children
+from armnorm.expressions.syntax import parse, unparse
 from armnorm.expressions.values import escape
 from armnorm.structure import Template, variables_of, with_variables
 
@@ -30,9 +31,11 @@ def hoist_quoted_text(template: Template, context: Context) -> Template:
             taken.add(names[node].lower())
         return call("variables", names[node])
 
-    def rewrite(expression: Expr, path: Path) -> Expr:
-        is_in_loop = {"copy", "input"} <= {str(key).lower() for key in path[2:]}
-        return hoist(expression) if path[2:] == ("properties",) or (is_in_loop and has_read(expression)) else expression
+    def edit(text: str, path: Path) -> str:
+        is_in_loop = "copyindex" in text.lower() and {"copy", "input"} <= {str(key).lower() for key in path[2:]}
+        if path[2:] != ("properties",) and not (is_in_loop and has_read(parse(text))):
+            return text
+        return text if (hoisted := hoist(node := parse(text))) is node else unparse(hoisted)
 
-    hoisted = context.rewrite(template, ("''", "'["), rewrite, READING_SECTIONS)
+    hoisted = context.walker.edit(template, ("''", "'["), edit, READING_SECTIONS)
     return with_variables(hoisted, {name: escape(text) for text, name in names.items()})

@@ -8,7 +8,7 @@ from armnorm.context import Context, transform
 from armnorm.diagnostics import Path
 from armnorm.expressions.access import Use, replace_uses
 from armnorm.expressions.nodes import Expr
-from armnorm.expressions.syntax import parse
+from armnorm.expressions.syntax import parse, unparse
 from armnorm.structure import Template
 
 _AS_IN_2_0 = """[shallowMerge(createArray(deployment(), createObject('properties', shallowMerge(createArray(
@@ -28,7 +28,11 @@ def narrow_deployment_info(template: Template, context: Context) -> Template:
         keys = tuple(key.lower() for key in use.keys)
         return use.call if any(keys[: len(same)] == same for same in _SAME_IN_BOTH) else parse(_AS_IN_2_0)
 
-    def rewrite(expression: Expr, path: Path) -> Expr:
-        return replace_uses(expression, lambda node: node.name == "deployment", narrow)
+    def edit(text: str, path: Path) -> str:
+        # Nearly every call is one of these two, so it pays to tell without parsing.
+        if text.lower().count("deployment") == text.count("deployment().name") + text.count("deployment().location"):
+            return text
+        narrowed = replace_uses(node := parse(text), lambda inner: inner.name == "deployment", narrow)
+        return text if narrowed is node else unparse(narrowed)
 
-    return context.rewrite(template, ("deployment(", "deployment "), rewrite)
+    return context.walker.edit(template, ("deployment",), edit)

@@ -19,6 +19,7 @@ from armnorm.structure import (
     without,
 )
 
+_REFUSABLE = frozenset({"@options", "method", "asserts"})
 _BEHAVIOURS = ("onlyifnotexists", "nullifnotfound", "waituntil")
 # Takes the place of a resource that cannot be read, so that the chain can go on and find more.
 _PLACEHOLDER = {"type": "Refused.Provider/resources", "apiVersion": "", "name": "refused"}
@@ -55,7 +56,7 @@ def refuse_unsupported(template: Template, context: Context) -> Template:
 
         return replace_calls(expression, check)
 
-    return context.rewrite(template, ("this", "extensions(", "externalinputs"), refuse_calls)
+    return context.rewrite(template, ("this.", "extensions(", "externalinputs"), refuse_calls)
 
 
 def _names(section: object) -> list[str]:
@@ -93,7 +94,7 @@ def _supported(resource: Resource, path: Path, context: Context) -> Resource:
         context.report("ARM102", "extension settings have no 1.0 form", (*path, "properties", "extensionConfigs"))
     for option in resource.get("@options", ()):
         _refuse_option(option, (*path, "@options", option), context)
-    return without(resource, "@options", "method", "asserts")
+    return resource if _REFUSABLE.isdisjoint(resource) else without(resource, *_REFUSABLE)
 
 
 def _refuse_option(option: str, path: Path, context: Context) -> None:

@@ -10,8 +10,8 @@
 from collections import defaultdict
 
 from armnorm.analysis.facts import condition_of
-from armnorm.analysis.mentions import Dependencies, Mention, conjuncts, is_serial, reads_of
-from armnorm.analysis.reads import READ_NEEDLES, READING_SECTIONS, is_list, is_read
+from armnorm.analysis.mentions import Dependencies, Mention, conjuncts, is_serial, needles_for, reads_of
+from armnorm.analysis.reads import READING_SECTIONS, is_list, is_read
 from armnorm.analysis.secrets import may_hold_secret
 from armnorm.analysis.symbols import Symbols, Target
 from armnorm.context import Context, transform
@@ -32,7 +32,7 @@ def remove_existing_resources(template: Template, context: Context) -> Template:
         return template
     removal = _Removal(Symbols(template), context)
     return context.rewrite(
-        template | {"resources": removal.resources()}, READ_NEEDLES, removal.rewrite, READING_SECTIONS
+        template | {"resources": removal.resources()}, removal.needles, removal.rewrite, READING_SECTIONS
     )
 
 
@@ -41,9 +41,10 @@ class _Removal:
         self._symbols, self._context = symbols, context
         self._dependencies = Dependencies(symbols)
         self._existing = {symbol for symbol, resource in symbols.resources.items() if resource.get("existing")}
+        self.needles = needles_for(self._existing)
         self._reads_by: dict[str | None, list[Mention]] = defaultdict(list)
         self._late_reads: dict[str, list[Mention]] = defaultdict(list)
-        for read in reads_of(symbols, self._existing.__contains__):
+        for read in reads_of(symbols, context.walker, self._existing):
             if self._is_late(read.target, read.use):
                 self._late_reads[read.target.symbol].append(read)
             else:
@@ -58,7 +59,9 @@ class _Removal:
                 if symbol in self._gated:
                     kept[symbol] = self._gate(symbol, resource)
                 elif symbol not in self._existing:
-                    kept[symbol] = self._rewired(symbol, without(resource, "existing"))
+                    kept[symbol] = self._rewired(
+                        symbol, without(resource, "existing") if "existing" in resource else resource
+                    )
             except Problem as problem:
                 self._context.diagnostics.append(problem.at(("resources", symbol)))
                 kept[symbol] = without(resource, "existing", "dependsOn")
@@ -108,6 +111,8 @@ class _Removal:
         for read in self._reads_by[symbol]:
             if (target := self._dependencies.waits_for(read)) not in named:
                 waits += self._dependencies.inherited_from(target)
+        if waits == resource.get("dependsOn", []):
+            return resource
         return resource | {"dependsOn": list(dict.fromkeys(waits))} if waits else without(resource, "dependsOn")
 
     def _is_gone(self, target: Target) -> bool:

@@ -15,7 +15,7 @@ from armnorm.expressions.bindings import Loop, fresh_name
 from armnorm.expressions.nodes import Call, Expr, branches_of, call, is_call, map_branches, replace_calls
 from armnorm.expressions.values import to_expression, to_json
 from armnorm.structure import Resource, Template, module_body, without
-from armnorm.walk import edit_resource, text_editor
+from armnorm.walk import sites_in_resource
 
 
 @transform
@@ -23,14 +23,17 @@ def resolve_symbols(template: Template, context: Context) -> Template:
     if type(template["resources"]) is not dict:
         return template
     resolver = _Resolver(Symbols(template), context)
-    template = context.rewrite(template, READ_NEEDLES, resolver.rewrite_reads, READING_SECTIONS)
     resources = {
         symbol: resolver.with_dependencies(symbol, resource) for symbol, resource in template["resources"].items()
     }
+    template = context.rewrite(
+        template | {"resources": resources}, READ_NEEDLES, resolver.rewrite_reads, READING_SECTIONS
+    )
+    resources = dict(template["resources"])
     for symbol, name in resolver.loop_names.items():
         if name != resources[symbol]["copy"]["name"]:
             resources[symbol] = _with_loop_name(resources[symbol], name, template, context)
-    return template | {"resources": resources}
+    return template | {"resources": resources} if resolver.loop_names else template
 
 
 class _Resolver:
@@ -43,8 +46,7 @@ class _Resolver:
             target = self._symbols.read_target(node) if is_read(node) and node.name != "references" else None
             if not target:
                 return node
-            body = module_body(self._symbols.resources[target.symbol], self._symbols.template)
-            if node.name == "listOutputsWithSecureValues" and body and "languageVersion" not in body:
+            if node.name == "listOutputsWithSecureValues" and self._is_converted_module(target.symbol):
                 self._context.report(
                     "ARM303", "it is unconfirmed that Azure returns the secure outputs of a 1.0 module", path
                 )
@@ -52,7 +54,13 @@ class _Resolver:
 
         return replace_calls(expression, resolve)
 
+    def _is_converted_module(self, symbol: str) -> bool:
+        body = module_body(self._symbols.resources[symbol], self._symbols.template)
+        return body is not None and "languageVersion" not in body
+
     def with_dependencies(self, symbol: str, resource: Resource) -> Resource:
+        if "dependsOn" not in resource:
+            return resource
         entries = []
         for position, text in enumerate(resource.get("dependsOn", ())):
             try:
@@ -115,7 +123,6 @@ def _with_loop_name(resource: Resource, name: str, template: Template, context: 
         is_named = node.name == "copyIndex" and node.args and str(node.args[0]).lower() == old
         return call("copyIndex", name, *node.args[1:]) if is_named else node
 
-    edit = text_editor(
-        ("copyindex",), lambda expression, _: replace_calls(expression, rename), context.diagnostics.append
-    )
-    return edit_resource(resource, (), template, edit) | {"copy": resource["copy"] | {"name": name}}
+    sites = sites_in_resource(resource, (), template)
+    renamed: Resource = context.walker.rewrite_part(resource, 0, sites, lambda node, _: replace_calls(node, rename))
+    return renamed | {"copy": renamed["copy"] | {"name": name}}

@@ -49,17 +49,17 @@ def with_ids_as_symbols(
                 entries.append(text if spelled is node else to_json(spelled))
             except Problem as problem:
                 context.diagnostics.append(problem.at(("resources", symbol, "dependsOn", position)))
-        return resource | {"dependsOn": entries}
+        return resource if entries == resource["dependsOn"] else resource | {"dependsOn": entries}
 
     def read(node: Call) -> Expr:
         if not is_read(node):
             return node
         first, options = node.args[0], node.args[1:]
+        if target := symbols.find(first):
+            return node if first == (spelled := target.spelled()) else call(node.name, spelled, *options)
         branches = [branch for branch, _ in branches_of(first)]
-        if any([symbols.find(branch) for branch in branches]):  # noqa: C419 - each one is checked
-            return map_branches(
-                first, lambda branch: node if branch is first else read(call(node.name, branch, *options))
-            )
+        if branches[1:] and any(map(symbols.find, branches)):
+            return map_branches(first, lambda branch: read(call(node.name, branch, *options)))
         if node.name == "references" or not (options or all(map(symbols.is_id, branches))):
             raise Problem("ARM110", f"the argument of {node.name}() is computed, and may be a symbolic name or an id")
         target = find_by_id(first, lambda symbol: not options or is_delayed(symbol)) if leaving else None

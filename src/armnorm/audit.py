@@ -1,6 +1,7 @@
 """Checks on a finished template: what is still 2.0, and what is past one of ARM's limits."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from armnorm.analysis.types import MEMBER_CHECKS, SECURE_TYPES
@@ -11,7 +12,7 @@ from armnorm.expressions.syntax import parse
 from armnorm.limits import ARM_EXPRESSION_LENGTH, ARM_RESOURCE_BYTES, ARM_SECTION_ENTRIES, ARM_TEMPLATE_BYTES
 from armnorm.source import dump
 from armnorm.structure import Template, deployment_properties, entries, is_deployment, resources_in, variables_of
-from armnorm.walk import expressions_of
+from armnorm.walk import Walker
 
 _SECTIONS = {
     "definitions": "the user-defined type",
@@ -51,26 +52,20 @@ def constructs(level: Template) -> Iterator[Finding]:
         yield Finding("languageVersion", "it has a `languageVersion`", ("languageVersion",))
 
 
-def calls_of_2_0(expressions: list[tuple[str, Path]]) -> Iterator[Finding]:
-    for text, path in expressions:
-        lowered = text.lower()
-        if "references" in lowered or "resourceinfo" in lowered:
-            try:
-                names = {node.name for node in calls_in(parse(text))}
-            except Problem:
-                continue
-            yield from (
-                Finding(name, f"a call to {name}()", path) for name in ("references", "resourceInfo") if name in names
-            )
+def calls_of_2_0(level: Template, walker: Walker) -> Iterator[Finding]:
+    for text, path, _ in walker.sites(level, ("references", "resourceinfo")):
+        with suppress(Problem):
+            names = {node.name for node in calls_in(parse(text))} & {"references", "resourceInfo"}
+            yield from (Finding(name, f"a call to {name}()", path) for name in sorted(names))
 
 
-def excesses(level: Template, expressions: list[tuple[str, Path]], *, is_root: bool) -> Iterator[Finding]:
+def excesses(level: Template, walker: Walker, *, is_root: bool) -> Iterator[Finding]:
     """What is past an ARM limit in one level. Sizes are those of the JSON without white space."""
     for section, limit in ARM_SECTION_ENTRIES.items():
         count = len(variables_of(level) if section == "variables" else level.get(section, ()))
         if count > limit:
             yield Finding(section, f"{count:,} {section}, where ARM allows {limit}", (section,))
-    for text, path in expressions:
+    for text, path, _ in walker.sites(level) if len(walker.text(level)) > ARM_EXPRESSION_LENGTH else ():
         if len(text) > ARM_EXPRESSION_LENGTH:
             yield Finding(
                 "expression",
@@ -85,16 +80,16 @@ def excesses(level: Template, expressions: list[tuple[str, Path]], *, is_root: b
         yield Finding("template", f"a template of {size:,} bytes, where ARM allows 4 MB", ())
 
 
-def audit(result: Template, context: Context) -> list[Diagnostic]:
-    """Checks one level of armnorm's own output."""
-    original, expressions = context.original, expressions_of(result)
+def audit(result: Template, symbolic: Template, context: Context) -> list[Diagnostic]:
+    """Checks one level of armnorm's own output. `symbolic` is the same, with the keys that paths should name."""
+    original, walker = context.original, context.walker
     found = [
         diagnostic("ARM114", f"conversion left 2.0 behind: {text}", path)
-        for _, text, path in (*constructs(result), *calls_of_2_0(expressions))
+        for _, text, path in (*constructs(result), *calls_of_2_0(symbolic, walker))
     ]
-    if too_much := list(excesses(result, expressions, is_root=context.is_root)):
+    if too_much := list(excesses(symbolic, walker, is_root=context.is_root)):
         # Azure is known to take more than it documents of these, so only growing past one is refused.
-        before = {kind for kind, _, _ in excesses(original, expressions_of(original), is_root=context.is_root)}
+        before = {kind for kind, _, _ in excesses(original, Walker(), is_root=context.is_root)}
         tolerated = before - {"parameters", "variables", "outputs"}
         found += [
             diagnostic("ARM306" if kind in tolerated else "ARM206", f"the result has {text}", path)
@@ -108,25 +103,22 @@ def audit(result: Template, context: Context) -> list[Diagnostic]:
                 ("resources",),
             )
         )
-    return found + list(_secrets_in_outputs(result, original, expressions))
+    return found + list(_secrets_in_outputs(result, context))
 
 
 def _has_deployment(level: Template) -> bool:
     return any(is_deployment(resource) and not resource.get("existing") for _, resource in entries(level["resources"]))
 
 
-def _secrets_in_outputs(
-    result: Template, original: Template, expressions: list[tuple[str, Path]]
-) -> Iterator[Diagnostic]:
+def _secrets_in_outputs(result: Template, context: Context) -> Iterator[Diagnostic]:
     made_secure = {
         name.lower(): name
         for name, declared in result.get("parameters", {}).items()
         if declared.get("type") in SECURE_TYPES
-        and not original["parameters"][name].get("type", "").lower().startswith("secure")
+        and not context.original["parameters"][name].get("type", "").lower().startswith("secure")
     }
-    for text, path in expressions if made_secure else ():
-        if path[0] == "outputs":
-            for name in {named_by(node, "parameters") or "" for node in calls_in(parse(text))} & made_secure.keys():
-                yield diagnostic(
-                    "ARM305", f"'{made_secure[name]}' is now secure as a whole, and this output reads it", path
-                )
+    for text, path, _ in context.walker.sites(result, list(made_secure), ("outputs",)):
+        for name in sorted({named_by(node, "parameters") or "" for node in calls_in(parse(text))} & made_secure.keys()):
+            yield diagnostic(
+                "ARM305", f"'{made_secure[name]}' is now secure as a whole, and this output reads it", path
+            )

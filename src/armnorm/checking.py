@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 from armnorm.analysis.types import SECURE_TYPES, TYPE_NAMES
@@ -9,9 +10,9 @@ from armnorm.audit import Finding, calls_of_2_0, constructs, excesses
 from armnorm.diagnostics import Diagnostic, Path, Refusal, as_written, diagnostic, has_errors
 from armnorm.limits import deep_input_allowed
 from armnorm.pipeline import Options, lower
-from armnorm.source import dump, private_copy
+from armnorm.source import once_per_template, private_copy
 from armnorm.structure import Template, module_body, normalized, require_template, resources_in
-from armnorm.walk import expressions_of
+from armnorm.walk import Walker
 
 _NAMED_PER_KIND = 3
 # Bicep writes these into every 2.0 template, so they explain one only when nothing else does.
@@ -53,26 +54,24 @@ def check_document(document: Any, options: Options) -> Check:
 class _Inspection:
     def __init__(self, hint: str, root_only: bool) -> None:
         self._hint, self._root_only = hint, root_only
-        self._modules: dict[bytes, list[Diagnostic]] = {}
+        self._once = once_per_template(partial(self.level, is_root=False))
 
     def level(self, template: Template, *, is_root: bool) -> list[Diagnostic]:
         level = normalized(template)
         nested: list[Diagnostic] = []
         modules: list[Finding] = []
         for path, body in () if self._root_only else _modules_of(level):
-            if (key := dump(body)) not in self._modules:
-                self._modules[key] = self.level(body, is_root=False)
-            nested += (found.under((*path, "properties", "template")) for found in self._modules[key])
-            if any(found.code == "ARM401" for found in self._modules[key]):
+            inside = self._once(body)
+            nested += (found.under((*path, "properties", "template")) for found in inside)
+            if any(found.code == "ARM401" for found in inside):
                 modules.append(Finding("module", f"the 2.0 module '{path[-1]}'", path))
-        expressions = expressions_of(level)
+        walker = Walker()
         own = [
-            diagnostic("ARM206", f"it has {text}", path)
-            for _, text, path in excesses(level, expressions, is_root=is_root)
+            diagnostic("ARM206", f"it has {text}", path) for _, text, path in excesses(level, walker, is_root=is_root)
         ]
         if signs := list(constructs(level)):
             causes = [sign for sign in signs if sign.kind not in _CONSEQUENCES]
-            causes = [*causes, *calls_of_2_0(expressions), *_secure_outputs(level)] or modules or list(_waits(level))
+            causes = [*causes, *calls_of_2_0(level, walker), *_secure_outputs(level)] or modules or list(_waits(level))
             subject = "the template" if is_root else "this module"
             message = (
                 f"{subject} is 2.0 because of {_listed(causes)}" if causes else f"{subject} is 2.0, but {_NO_CAUSE}"

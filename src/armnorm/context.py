@@ -1,17 +1,17 @@
 """What a transform knows beyond the level in its hands, and where it reports."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, wraps
 from typing import Literal, Protocol, TypeAlias
 
 from armnorm.analysis.interface import Interface, interface_of
 from armnorm.analysis.types import Types
 from armnorm.diagnostics import Diagnostic, Path, Problem, Refusal, diagnostic, has_errors
-from armnorm.expressions.syntax import parse, unparse
+from armnorm.expressions.syntax import all_well_formed, parse, unparse
 from armnorm.limits import deep_input_allowed
 from armnorm.source import private_copy
 from armnorm.structure import Template, normalized, with_value
-from armnorm.walk import SECTIONS, Rewrite, edit_level, edit_value, rewrite_expressions
+from armnorm.walk import SECTIONS, Rewrite, Walker, sites_in
 
 Loss: TypeAlias = Literal["null-outputs", "no-retries", "nested-2.0"]
 LOSSES: tuple[Loss, ...] = ("null-outputs", "no-retries", "nested-2.0")
@@ -28,11 +28,13 @@ class Context:
         allow: Iterable[str] = (),
         modules: Mapping[Path, Interface] | None = None,
     ) -> None:
-        self.original = template
         self.is_root = is_root
         self.allow = frozenset(allow)
         self.modules = modules or {}
         self.diagnostics: list[Diagnostic] = []
+        self.walker = Walker(self.diagnostics.append)
+        self.original = _with_checked_expressions(template, self)
+        self.original_text = self.walker.text(self.original)
 
     @cached_property
     def types(self) -> Types:
@@ -47,9 +49,9 @@ class Context:
         self.diagnostics.append(diagnostic(code, message, path, hint))
 
     def rewrite(
-        self, template: Template, needles: tuple[str, ...], rewrite: Rewrite, sections: Iterable[str] = SECTIONS
+        self, template: Template, needles: Sequence[str], rewrite: Rewrite, sections: Iterable[str] = SECTIONS
     ) -> Template:
-        return rewrite_expressions(template, needles, rewrite, self.diagnostics.append, sections)
+        return self.walker.rewrite(template, needles, rewrite, sections)
 
 
 class Transform(Protocol):
@@ -66,31 +68,32 @@ def transform(step: Callable[[Template, Context], Template]) -> Transform:
         if context:
             return step(template, context)
         with deep_input_allowed():
-            level, malformed = with_parsed_expressions(normalized(private_copy(template)))
-            context = Context(level)
-            result = step(level, context)
-        if has_errors(diagnostics := malformed + context.diagnostics):
-            raise Refusal(dict.fromkeys(diagnostics))
-        return result
+            context = Context(normalized(private_copy(template)))
+            result = step(context.original, context)
+        if has_errors(context.diagnostics):
+            raise Refusal(dict.fromkeys(context.diagnostics))
+        return dict(private_copy(result))
 
     return run
 
 
-def with_parsed_expressions(template: Template) -> tuple[Template, list[Diagnostic]]:
-    """Parses every expression. A malformed one becomes null, so that the chain can go on and find more."""
-    malformed: list[Diagnostic] = []
+def _with_checked_expressions(template: Template, context: Context) -> Template:
+    """Checks every expression. A malformed one becomes null, so that the chain can go on and find more."""
 
     def check(text: str, path: Path) -> str:
         try:
             node = parse(text)
         except Problem as problem:
-            malformed.append(problem.at(path))
+            context.diagnostics.append(problem.at(path))
             return "[null()]"
         return unparse(node) if "\n" in text else text
 
     for position, namespace in enumerate(template.get("functions", ())):
         for name, function in namespace["members"].items():
             path = ("functions", position, "members", name, "output", "value")
-            if (body := edit_value(old := function["output"].get("value"), path, check)) is not old:
-                template = with_value(template, path, body)
-    return edit_level(template, check), malformed
+            if any(
+                check(text, at) == "[null()]" != text for text, at, _ in sites_in(function["output"].get("value"), path)
+            ):
+                template = with_value(template, path, None)
+    is_sound = all_well_formed([site[0] for site in context.walker.sites(template)])
+    return context.walker.edit(template, ("\n" if is_sound else "[",), check)

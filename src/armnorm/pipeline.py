@@ -1,16 +1,17 @@
 """Converts a template at every depth: modules first, then the chain."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 from armnorm.analysis.facts import Facts
 from armnorm.analysis.interface import Interface
 from armnorm.audit import audit, constructs
-from armnorm.context import LOSSES, Context, with_parsed_expressions
+from armnorm.context import LOSSES, Context
 from armnorm.diagnostics import Diagnostic, Path, Refusal, as_written, diagnostic, has_errors
 from armnorm.limits import ARM_TEMPLATE_BYTES, deep_input_allowed
 from armnorm.nested_templates import unconverted
-from armnorm.source import dump, private_copy
+from armnorm.source import dump, once_per_template, private_copy
 from armnorm.structure import Template, module_body, normalized, require_template, resources_in
 from armnorm.transforms import CHAIN, adapt_module_calls
 
@@ -83,7 +84,7 @@ def refuse_if_needed(diagnostics: list[Diagnostic], options: Options) -> None:
 class _Converter:
     def __init__(self, options: Options) -> None:
         self._options = options
-        self._modules: dict[bytes, Conversion] = {}
+        self._once = once_per_template(partial(self.level, is_root=False))
 
     def level(self, template: Template, *, is_root: bool) -> Conversion:
         try:
@@ -95,14 +96,13 @@ class _Converter:
         if is_plain and not interfaces:
             return Conversion(level, nested)
 
-        level, own = with_parsed_expressions(level)
         context = Context(level, is_root=is_root, allow=self._options.allow, modules=interfaces)
-        before_last = level
+        level = symbolic = context.original
         for step in (adapt_module_calls,) if is_plain else CHAIN:
-            before_last, level = level, step(level, context)
-        own += context.diagnostics
+            symbolic, level = level, step(level, context)
+        own = context.diagnostics
         if not has_errors(own):
-            own += (_with_symbolic_path(found, before_last) for found in audit(level, context))
+            own += audit(level, symbolic, context)
         if not is_root and has_errors(own) and all(map(_is_valid_in_2_0, own)):
             if "nested-2.0" in self._options.allow:
                 reason = next(found for found in own if found.severity == "error")
@@ -124,9 +124,7 @@ class _Converter:
             if (body := module_body(resource, level)) is None:
                 diagnostics += map(self._as_allowed, unconverted(resource, path, facts))
                 continue
-            if (key := dump(body)) not in self._modules:
-                self._modules[key] = self.level(body, is_root=False)
-            module = self._modules[key]
+            module = self._once(body)
             resource["properties"]["template"] = module.template
             diagnostics += (found.under((*path, "properties", "template")) for found in module.diagnostics)
             if module.changed:
@@ -141,10 +139,3 @@ class _Converter:
 
 def _is_valid_in_2_0(found: Diagnostic) -> bool:
     return found.severity != "error" or found.code.startswith("ARM1") or found.code == "ARM206"
-
-
-def _with_symbolic_path(found: Diagnostic, level: Template) -> Diagnostic:
-    match found.keys:
-        case ("resources", int(position), *rest) if type(level["resources"]) is dict:
-            return found._replace(keys=("resources", list(level["resources"])[position], *rest))
-    return found

@@ -23,16 +23,18 @@ def located(diagnostics: list[Diagnostic], data: bytes) -> list[Diagnostic]:
     # A repeated name is reported where it repeats, so that search cannot stop at the first match.
     stop_early = all(found.code != "ARM202" for found in diagnostics)
     try:
-        offsets = _offsets(text := data.decode("utf-8-sig"), wanted, stop_early)
+        offsets = _offsets(data, wanted, stop_early)
     except ValueError:
-        offsets = _offsets(text := plain_text(data), wanted, stop_early)
+        offsets = _offsets(data := plain_text(data).encode(), wanted, stop_early)
 
     places: dict[Path, tuple[int, int]] = {}
-    line, line_start, previous = 1, 0, 0
+    line, column, previous = 1, 1, 0
     for keys, offset in sorted(offsets.items(), key=lambda entry: entry[1]):
-        line += text.count("\n", previous, offset)
-        line_start = max(line_start, text.rfind("\n", previous, offset) + 1)
-        places[keys], previous = (line, offset - line_start + 1), offset
+        line += data.count(b"\n", previous, offset)
+        if line_start := data.rfind(b"\n", previous, offset) + 1:
+            column, previous = 1, line_start
+        column += len(data[previous:offset].decode())
+        places[keys], previous = (line, column), offset
 
     def place(found: Diagnostic) -> Diagnostic:
         keys = found.keys
@@ -43,7 +45,9 @@ def located(diagnostics: list[Diagnostic], data: bytes) -> list[Diagnostic]:
     return [found if found.line else place(found) for found in diagnostics]
 
 
-def _offsets(text: str, wanted: set[Path], stop_early: bool) -> dict[Path, int]:
+def _offsets(data: bytes, wanted: set[Path], stop_early: bool) -> dict[Path, int]:
+    """Raises `ValueError` unless `data` is plain JSON in UTF-8."""
+    text = data.decode("latin-1")  # One character a byte: much cheaper to decode, and the structure is the same.
     offsets: dict[Path, int] = {}
 
     def skip_gap(offset: int) -> int:
@@ -54,7 +58,7 @@ def _offsets(text: str, wanted: set[Path], stop_early: bool) -> dict[Path, int]:
         """Returns the end of the value at `offset`. What is not wanted is skipped at the speed of C."""
         opener = text[offset]
         if keys in wanted:
-            if opener in "/\0":
+            if opener not in '{["-0123456789tfn' or text[offset + 1 : offset + 2] == "\0":
                 raise ValueError("not plain JSON")
             offsets[keys] = key_start
             if stop_early and len(offsets) == len(wanted):
@@ -64,6 +68,8 @@ def _offsets(text: str, wanted: set[Path], stop_early: bool) -> dict[Path, int]:
         offset, index = skip_gap(offset + 1), 0
         while text[offset] not in "]}":
             key, value_start = _read_value(text, offset) if opener == "{" else (index, offset)
+            if type(key) is str and not key.isascii():
+                key = _read_value(data[offset:value_start].decode())[0]
             offset, index = skip_gap(scan((*keys, key), offset, skip_gap(value_start))), index + 1
         return offset + 1
 

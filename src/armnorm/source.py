@@ -3,14 +3,16 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
-from typing import Any, NoReturn
+from collections.abc import Callable, Iterator
+from typing import Any, NoReturn, TypeVar
 
 import orjson
 
 from armnorm.diagnostics import Path, Refusal, diagnostic
 from armnorm.limits import MAX_FILE_BYTES, MAX_JSON_DEPTH
 
+_Result = TypeVar("_Result")
+_INDENTED = orjson.OPT_PASSTHROUGH_SUBCLASS | orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
 _ORJSON_DEPTH = 254
 _COMMENT = r"//[^\r\n]*+|/\*.*?\*/"
 _TRAILING_COMMA = rf",(?=(?>\s++|{_COMMENT})*+[\]}}])"
@@ -56,8 +58,7 @@ def load(data: bytes) -> Any:
 
 
 def dump(value: Any, *, indent: bool = False) -> bytes:
-    option = orjson.OPT_PASSTHROUGH_SUBCLASS | (orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE if indent else 0)
-    return orjson.dumps(value, default=_exact_form, option=option)
+    return orjson.dumps(value, _exact_form, _INDENTED if indent else orjson.OPT_PASSTHROUGH_SUBCLASS)
 
 
 def private_copy(value: Any) -> Any:
@@ -70,6 +71,28 @@ def private_copy(value: Any) -> Any:
         raise
     except (TypeError, ValueError) as error:
         _refuse("ARM002", f"the value is not JSON: {error}", hint="pass dicts, lists, strings, numbers and None only")
+
+
+def once_per_template(work: Callable[[Any], _Result]) -> Callable[[Any], _Result]:
+    """Real files repeat their modules. Texts are compared, because `==` takes true for 1 and ignores key order."""
+    first_by_outline: dict[bytes, tuple[Any, _Result]] = {}
+    by_text: dict[bytes, _Result] = {}
+
+    def run(template: Any) -> _Result:
+        # Most modules are told apart by their metadata alone, which spares writing them out.
+        outline = dump([template.get("metadata"), len(template)])
+        if outline not in first_by_outline:
+            result = work(template)
+            first_by_outline.setdefault(outline, (template, result))
+            return result
+        first, result = first_by_outline[outline]
+        if first is not None:
+            by_text[dump(first)], first_by_outline[outline] = result, (None, result)
+        if (text := dump(template)) not in by_text:
+            by_text[text] = work(template)
+        return by_text[text]
+
+    return run
 
 
 def plain_text(data: bytes) -> str:

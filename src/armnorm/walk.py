@@ -1,142 +1,194 @@
 """The one place that knows which strings of a template level ARM evaluates, and inside which loops."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable, Sequence
 from typing import Any, TypeAlias
 
 from armnorm.diagnostics import Diagnostic, Path, Problem
 from armnorm.expressions.bindings import Loop
 from armnorm.expressions.nodes import Expr
-from armnorm.expressions.syntax import parse, unparse
+from armnorm.expressions.syntax import is_expression, parse, unparse
 from armnorm.expressions.values import to_expression
-from armnorm.structure import Resource, Template, entries, module_body, property_loops
+from armnorm.structure import DECLARATION, Resource, Template, entries, module_body, property_loops
 
-EditText: TypeAlias = Callable[[str, Path], str]
 Rewrite: TypeAlias = Callable[[Expr, Path], Expr]
+Edit: TypeAlias = Callable[[str, Path], str]
+# An expression: its text, its path, and whether it is the key at that path rather than the value.
+Site: TypeAlias = tuple[str, Path, bool]
 
 SECTIONS = ("parameters", "variables", "resources", "outputs")
-_NEVER_EVALUATED = frozenset({"metadata", "comments"})
-_EVALUATED = {"parameters": ("defaultValue",), "outputs": ("condition", "copy", "value")}
+_NEVER_EVALUATED = ("metadata", "comments", "resources")
+_NEVER_EVALUATED_IN_DECLARATION = DECLARATION.types.keys() - {"defaultValue", "condition", "copy", "value"}
 
 
-def rewrite_expressions(
-    template: Template,
-    needles: tuple[str, ...],
-    rewrite: Rewrite,
-    report: Callable[[Diagnostic], None],
-    sections: Iterable[str] = SECTIONS,
-) -> Template:
-    """Rewrites the expressions whose lower-case text holds one of `needles`. The others keep their text."""
-    return edit_level(template, text_editor(needles, rewrite, report), sections)
+class _Section:
+    """The expressions of one section. `sites` and `lowered` run in parallel, and `spans` gives each entry's share."""
 
+    __slots__ = ("holder", "lowered", "sites", "spans", "text")
 
-def text_editor(needles: tuple[str, ...], rewrite: Rewrite, report: Callable[[Diagnostic], None]) -> EditText:
-    def edit(text: str, path: Path) -> str:
-        lowered = text.lower()
-        for needle in needles:
-            if needle in lowered:
-                break
-        else:
-            return text
-        try:
-            node = parse(text)
-            changed = rewrite(node, path)
-        except Problem as problem:
-            report(problem.at(path))
-            return text
-        return text if changed is node else unparse(changed)
-
-    return edit
-
-
-def expressions_in(value: Any, path: Path = ()) -> list[tuple[str, Path]]:
-    """The expressions in a JSON value that is evaluated as a whole."""
-    return _collected(lambda note: edit_value(value, path, note))
-
-
-def expressions_of(template: Template, sections: Iterable[str] = SECTIONS) -> list[tuple[str, Path]]:
-    return _collected(lambda note: edit_level(template, note, sections))
-
-
-def _collected(visit: Callable[[EditText], object]) -> list[tuple[str, Path]]:
-    found: list[tuple[str, Path]] = []
-
-    def note(text: str, path: Path) -> str:
-        found.append((text, path))
-        return text
-
-    visit(note)
-    return found
-
-
-def edit_level(template: Template, edit: EditText, sections: Iterable[str] = SECTIONS) -> Template:
-    """Passes every expression of this level through `edit`. What does not change is shared with `template`."""
-    changed = {}
-    for section in sections:
-        old = template.get(section)
-        if not old:
-            continue
-        if section == "variables":
-            new = {name: edit_value(value, (section, name), edit) for name, value in old.items()}
-        elif section == "resources":
-            new = _edit_resources(old, (section,), template, edit)
-        else:
-            new = old
-            for name, entry in old.items():
-                for key in _EVALUATED[section]:
-                    if key in entry and (value := edit_value(entry[key], (section, name, key), edit)) is not entry[key]:
-                        new = dict(old) if new is old else new
-                        new[name] = new[name] | {key: value}
-        changed[section] = new
-    return template | changed
-
-
-def _edit_resources(resources: Any, path: Path, parent: Template, edit: EditText) -> Any:
-    edited = {key: edit_resource(resource, (*path, key), parent, edit) for key, resource in entries(resources)}
-    return edited if type(resources) is dict else list(edited.values())
-
-
-def edit_resource(resource: Resource, path: Path, parent: Template, edit: EditText) -> Resource:
-    edited = resource
-    for key, old in resource.items():
-        if (type(old) is str and old[:1] != "[") or key in _NEVER_EVALUATED:
-            continue
-        if key == "resources":
-            new = _edit_resources(old, (*path, key), parent, edit)
-        elif key == "properties" and (body := module_body(resource, parent)) is not None:
-            new = edit_value(old | {"template": None}, (*path, key), edit) | {"template": body}
-        else:
-            new = edit_value(old, (*path, key), edit)
-        if new is not old:
-            edited = edited | {key: new}
-    return edited
-
-
-def edit_value(value: Any, path: Path, edit: EditText) -> Any:
-    """The hot loop of every transform, hence the inlined tests for `is_expression`."""
-    kind = type(value)
-    if kind is str:
-        return edit(value, path) if value[:1] == "[" and value[-1] == "]" and value[1] != "[" else value
-    if kind is not dict and kind is not list:
-        return value
-    edited = value
-    has_computed_key = False
-    for key, old in value.items() if kind is dict else enumerate(value):
-        if type(key) is str and key[:1] == "[":
-            has_computed_key = True
-        if type(old) is str:
-            if old[:1] != "[" or old[-1] != "]" or old[1] == "[":
+    def __init__(self, name: str, template: Template, earlier: "_Section | None") -> None:
+        self.holder = template[name]
+        self.sites: list[Site] = []
+        self.lowered: list[str] = []
+        self.spans: dict[Any, slice] = {}
+        for key, entry in entries(self.holder):
+            if name == "parameters" and type(entry.get("defaultValue")) not in (str, list, dict):
                 continue
-            new = edit(old, (*path, key))
+            start = len(self.sites)
+            if earlier and (span := earlier.spans.get(key)) and earlier.holder[key] is entry:
+                self.sites += earlier.sites[span]
+                self.lowered += earlier.lowered[span]
+            elif found := _sites_of(entry, (name, key), template):
+                self.sites += found
+                self.lowered += [site[0].lower() for site in found]
+            self.spans[key] = slice(start, len(self.sites))
+        self.text = "".join(self.lowered)
+
+    def positions(self, needles: Sequence[str]) -> Sequence[int]:
+        found: list[int] = []
+        for needle in needles:
+            if needle in self.text:
+                more = [position for position, text in enumerate(self.lowered) if needle in text]
+                found = sorted({*found, *more}) if found else more
+        return found
+
+
+class Walker:
+    """Finds and rewrites the expressions of one level, through all the versions that the chain makes of it.
+
+    Templates are never changed in place, so what is the same object as before is not walked again.
+    `needles` are lower-case texts that spare a rewrite the expressions that cannot concern it.
+    """
+
+    def __init__(self, report: Callable[[Diagnostic], None] = lambda _: None) -> None:
+        self._report = report
+        self._sections: dict[str, _Section] = {}
+
+    def sites(
+        self, template: Template, needles: Sequence[str] = ("[",), sections: Iterable[str] = SECTIONS
+    ) -> list[Site]:
+        return [
+            section.sites[at] for _, section in self._current(template, sections) for at in section.positions(needles)
+        ]
+
+    def text(self, template: Template) -> str:
+        """Every expression of the level, in lower case, as one string."""
+        return "".join(["".join(section.lowered) for _, section in self._current(template, SECTIONS)])
+
+    def rewrite(
+        self, template: Template, needles: Sequence[str], rewrite: Rewrite, sections: Iterable[str] = SECTIONS
+    ) -> Template:
+        """An expression that does not change keeps its text, and all that does not change is shared."""
+        return self.edit(template, needles, self._as_edit(rewrite), sections)
+
+    def edit(
+        self, template: Template, needles: Sequence[str], edit: Edit, sections: Iterable[str] = SECTIONS
+    ) -> Template:
+        for name, section in self._current(template, sections):
+            changes = []
+            for position in section.positions(needles):
+                old, path, is_key = section.sites[position]
+                if (text := edit(old, path)) != old:
+                    changes.append(site := (text, path, is_key))
+                    section.sites[position], section.lowered[position] = site, text.lower()
+            if changes:
+                section.holder = _with_texts(section.holder, 1, changes)
+                section.text = "".join(section.lowered)
+                template = template | {name: section.holder}
+                if any(site[2] for site in changes):  # A new key changes the paths below it.
+                    del self._sections[name]
+        return template
+
+    def rewrite_part(self, part: Any, depth: int, sites: list[Site], rewrite: Rewrite) -> Any:
+        """Rewrites `sites`, all of which are in `part`. The first `depth` keys of their paths lead to `part`."""
+        edit = self._as_edit(rewrite)
+        return _with_texts(part, depth, [(edit(text, path), path, is_key) for text, path, is_key in sites])
+
+    def _as_edit(self, rewrite: Rewrite) -> Edit:
+        def edit(text: str, path: Path) -> str:
+            try:
+                changed = rewrite(node := parse(text), path)
+            except Problem as problem:
+                self._report(problem.at(path))
+                return text
+            return text if changed is node else unparse(changed)
+
+        return edit
+
+    def _current(self, template: Template, names: Iterable[str]) -> list[tuple[str, _Section]]:
+        current = []
+        for name in names:
+            if holder := template.get(name):
+                section = self._sections.get(name)
+                if section is None or section.holder is not holder:
+                    section = self._sections[name] = _Section(name, template, section)
+                current.append((name, section))
+        return current
+
+
+def _sites_of(entry: Any, path: Path, template: Template) -> list[Site]:
+    if path[0] == "resources":
+        return sites_in_resource(entry, path, template)
+    if path[0] == "variables":
+        return sites_in(entry, path)
+    sites: list[Site] = []
+    _collect(entry, path, sites, _NEVER_EVALUATED_IN_DECLARATION)
+    return sites
+
+
+def sites_in_resource(resource: Resource, path: Path, parent: Template) -> list[Site]:
+    sites: list[Site] = []
+    if module_body(resource, parent) is None:
+        _collect(resource, path, sites, _NEVER_EVALUATED)
+    else:
+        _collect(resource | {"properties": resource["properties"] | {"template": None}}, path, sites, _NEVER_EVALUATED)
+    if "resources" in resource:
+        for key, child in entries(resource["resources"]):
+            sites += sites_in_resource(child, (*path, "resources", key), parent)
+    return sites
+
+
+def sites_in(value: Any, path: Path = ()) -> list[Site]:
+    """The expressions in a JSON value that is evaluated as a whole."""
+    sites: list[Site] = []
+    if type(value) is dict or type(value) is list:
+        _collect(value, path, sites)
+    elif is_expression(value):
+        sites.append((value, path, False))
+    return sites
+
+
+def _collect(holder: Any, path: Path, sites: list[Site], skipped: Container[str] = ()) -> None:
+    """The hottest loop of all, hence the inlined `is_expression`."""
+    is_object = type(holder) is dict
+    key: Any
+    for key, value in holder.items() if is_object else enumerate(holder):
+        if type(value) is str:
+            if value and value[0] == "[" and value[-1] == "]" and value[1] != "[" and key not in skipped:
+                sites.append((value, (*path, key), False))
+        elif (type(value) is dict or type(value) is list) and key not in skipped:
+            _collect(value, (*path, key), sites)
+        if is_object and "[" in key and is_expression(key):  # After its value, whose path it is part of.
+            sites.append((key, (*path, key), True))
+
+
+def _with_texts(part: Any, depth: int, sites: list[Site]) -> Any:
+    """`part` with these texts at their sites. Only what lies on the way to one is copied."""
+    top, copies = [part], set[int]()
+    for text, path, is_key in sites:
+        holder: Any = top
+        key: Any = 0
+        for step in path[depth:]:
+            if id(inner := holder[key]) not in copies:
+                inner = holder[key] = inner.copy()
+                copies.add(id(inner))
+            holder, key = inner, step
+        if is_key:
+            members = [(text if name == key else name, value) for name, value in holder.items()]
+            holder.clear()
+            holder.update(members)
         else:
-            new = edit_value(old, (*path, key), edit)
-        if new is not old:
-            edited = value.copy() if edited is value else edited
-            edited[key] = new
-    if has_computed_key:
-        keys = [edit_value(key, (*path, key), edit) for key in value]
-        if keys != list(value):
-            return dict(zip(keys, edited.values(), strict=True))
-    return edited
+            holder[key] = text
+    return top[0]
 
 
 def loop_of(holder: dict[str, Any]) -> Loop | None:

@@ -8,10 +8,10 @@ from armnorm.analysis.strings import Hole, Piece, between_slashes, joined, merge
 from armnorm.analysis.types import Schema
 from armnorm.expressions.bindings import COPY_INDEX, Loop
 from armnorm.expressions.nodes import Access, Call, Expr, call, calls_in, get, is_call, named_by
-from armnorm.expressions.syntax import parse
+from armnorm.expressions.syntax import parse, unparse
 from armnorm.expressions.values import to_expression
 from armnorm.structure import Resource, Template, resources_in, variables_of
-from armnorm.walk import expressions_in
+from armnorm.walk import sites_in
 
 ID_FUNCTIONS = ("resourceId", "subscriptionResourceId", "tenantResourceId", "extensionResourceId")
 CURRENT_GROUP = get(call("resourceGroup"), "name")
@@ -118,24 +118,24 @@ class Facts:
         return joined(pieces)
 
     @cached_property
-    def _valid_names(self) -> set[Expr]:
+    def _valid_names(self) -> set[str]:
         """ARM accepts the original only if these yield valid names, because their resources are never off."""
-        names: set[Expr] = set()
-        for _, resource in resources_in(self._template):
-            if resource.get("condition", True) is True and "copy" not in resource and levels_of(resource) == 1:
-                names.add(to_expression(resource["name"]))
-        return names
+        resources = (
+            resource for _, resource in resources_in(self._template) if resource.get("condition", True) is True
+        )
+        return {resource["name"] for resource in resources if "copy" not in resource and levels_of(resource) == 1}
 
     def is_valid_name(self, node: Expr) -> bool:
-        return node in self._valid_names
+        return unparse(node) in self._valid_names
 
     def is_string(self, node: Expr) -> bool:
         """If `node` yields anything, it is a string."""
-        if type(node) is str or node in _CONTEXT_STRINGS or node in self._valid_names:
+        if type(node) is str or node in _CONTEXT_STRINGS:
             return True
         if name := named_by(node, "parameters"):
             declared = self.parameters.get(name, {})
-            return declared.get("type", "").lower().endswith("string") and not declared.get("nullable")
+            is_string = declared.get("type", "").lower().endswith("string") and not declared.get("nullable")
+            return is_string or self.is_valid_name(node)
         if type(node) is Call:
             if node.name in _STRING_FUNCTIONS:
                 return True
@@ -147,17 +147,19 @@ class Facts:
                 return is_call(node.args[0], "split")
         if type(node) is Access and is_call(node.base, "split"):
             return True
-        return self._of_definition(node, self.is_string)
+        return self._of_definition(node, self.is_string) or self.is_valid_name(node)
 
     def is_never_empty(self, node: Expr) -> bool:
         if type(node) is not Call and type(node) is not Access:
             return node != ""
-        if node in _CONTEXT_STRINGS or node in self._valid_names:
+        if node in _CONTEXT_STRINGS:
             return True
         if name := named_by(node, "parameters"):
             declared = self.parameters.get(name, {})
             excludes_empty = declared.get("minLength", 0) > 0 or "" not in declared.get("allowedValues", [""])
-            return not declared.get("nullable") and (excludes_empty or declared.get("type") == "int")
+            return (
+                not declared.get("nullable") and (excludes_empty or declared.get("type") == "int")
+            ) or self.is_valid_name(node)
         if type(node) is Call:
             if node.name in (*_HASHES, *ID_FUNCTIONS, "copyIndex"):
                 return True
@@ -167,19 +169,19 @@ class Facts:
                 return all(map(self.is_never_empty, node.args[1:]))
             if (pieces := pieces_of(node)) != [Hole(node)]:
                 return any(self.is_never_empty(p.node) if isinstance(p, Hole) else p != "" for p in pieces)
-        return self._of_definition(node, self.is_never_empty)
+        return self._of_definition(node, self.is_never_empty) or self.is_valid_name(node)
 
     def cannot_fail(self, node: Expr, loop: Loop | None = None) -> bool:
         """Evaluating `node` raises no error, for any item of `loop`."""
-        if not isinstance(node, tuple) or node in _CONTEXT_STRINGS or node in self._valid_names:
+        if not isinstance(node, tuple) or node in _CONTEXT_STRINGS:
             return True
         if type(node) is Access:
             if loop and self.is_own_index(node.key, loop):
                 return loop.size == call("length", node.base) or self.is_own_index(node, loop)
-            return self._written(node) is not None
+            return self._written(node) is not None or self.is_valid_name(node)
         assert type(node) is Call
         if not all(self.cannot_fail(arg, loop) for arg in node.args):
-            return False
+            return self.is_valid_name(node)
         # Variables are evaluated whether they are used or not.
         if named_by(node, "parameters") or named_by(node, "variables") or node.name in ("copyIndex", "string"):
             return True
@@ -217,7 +219,7 @@ class Facts:
         seen: set[str] = set()
         pending = [value]
         while pending:
-            for text, _ in expressions_in(pending.pop()):
+            for text, _, _ in sites_in(pending.pop()):
                 for node in calls_in(parse(text)):
                     calls.add(node)
                     if node.name == "variables":

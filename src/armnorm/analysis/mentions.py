@@ -1,7 +1,7 @@
 """Where resources are read or waited for, and under which conditions that happens."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
@@ -16,8 +16,9 @@ from armnorm.expressions.nodes import FALSE, TRUE, Expr, all_in_turn, any_of, br
 from armnorm.expressions.syntax import parse
 from armnorm.expressions.values import to_expression, to_json
 from armnorm.structure import Resource, Template
-from armnorm.walk import expressions_of, loops_at
+from armnorm.walk import Walker, loops_at
 
+_MAX_NEEDLES = 8
 # Stands for the target's own index while the mentioning side's copyIndex() is still in the same expression.
 _ITEM = call("item of the target")
 
@@ -47,16 +48,20 @@ def read_mention(template: Template, target: Target, use: Use, path: Path) -> Me
     return Mention(target, path, tuple(loops_at(template, path)), tuple(test for test in tests if test != TRUE), use)
 
 
-def reads_of(symbols: Symbols, wanted: Callable[[str], bool]) -> list[Mention]:
+def needles_for(wanted: Collection[str]) -> Sequence[str]:
+    """What an expression that reads one of these resources holds, once `spell_out_targets` has run."""
+    is_plain = len(wanted) <= _MAX_NEEDLES and not any(mark in symbol for symbol in wanted for mark in "'{}")
+    return [f"'{symbol.lower()}{end}" for symbol in wanted for end in "'["] if is_plain else READ_NEEDLES
+
+
+def reads_of(symbols: Symbols, walker: Walker, wanted: Collection[str]) -> list[Mention]:
     """The reads, by symbol, of the wanted resources."""
     found = []
-    for text, path in expressions_of(symbols.template, READING_SECTIONS):
-        lowered = text.lower()
-        if any(needle in lowered for needle in READ_NEEDLES):
-            for use in uses_in(parse(text), is_read):
-                with suppress(Problem):  # spell_out_targets reports these.
-                    if (target := symbols.read_target(use.call)) and wanted(target.symbol):
-                        found.append(read_mention(symbols.template, target, use, path))
+    for text, path, _ in walker.sites(symbols.template, needles_for(wanted), READING_SECTIONS):
+        for use in uses_in(parse(text), is_read):
+            with suppress(Problem):  # spell_out_targets reports these.
+                if (target := symbols.read_target(use.call)) and target.symbol in wanted:
+                    found.append(read_mention(symbols.template, target, use, path))
     return found
 
 

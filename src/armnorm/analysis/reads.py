@@ -12,7 +12,7 @@ def is_list(node: Call) -> bool:
 
 
 def is_read(node: Call) -> bool:
-    return (node.name in ("reference", "references") and bool(node.args)) or is_list(node)
+    return node.name[0] in "rlL" and ((node.name in ("reference", "references") and bool(node.args)) or is_list(node))
 
 
 def has_read(node: Expr) -> bool:

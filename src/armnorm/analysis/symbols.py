@@ -69,8 +69,7 @@ class Symbols:
 
     def find(self, node: Expr) -> Target | None:
         """None for a resource id, or for what is computed. Raises `Problem` for a symbol that names nothing."""
-        node = self.facts.definition(node)
-        if type(node) is str:
+        if type(node) is str or type(node := self.facts.definition(node)) is str:
             if node in self.resources:
                 return Target(node)
             if "/" in node:

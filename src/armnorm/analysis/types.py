@@ -1,7 +1,7 @@
 """User-defined types: what a declaration comes to, and what hides among its members."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -17,6 +17,7 @@ TYPE_NAMES = {
 }
 SECURE_TYPES = ("securestring", "secureObject")
 MEMBER_CHECKS = ("properties", "additionalProperties", "items", "prefixItems", "discriminator", "sealed")
+_SIMPLE_KEYS = frozenset({"type", "metadata", "nullable", "defaultValue", "allowedValues", "value", "copy", "name"})
 
 
 class Types:
@@ -36,12 +37,14 @@ class Types:
 
     def is_secure(self, section: str, name: str) -> bool:
         """If any part of a type is secure, 2.0 hides the whole value."""
-        return id(self._template[section][name]) in self._secure
+        return id(declared := self._template[section][name]) in self._secure or _is_secure(declared)
 
-    def validated(self) -> Iterator[Path]:
+    def validated(self) -> list[Path]:
         """The declarations whose type has a `validate` anywhere."""
-        marked = self._holding(b'"validate"', lambda schema: "validate" in schema)
-        return (path for path, schema in self._declarations if id(schema) in marked)
+        if b'"validate"' not in self._text:
+            return []
+        marked = self._holding(lambda schema: "validate" in schema)
+        return [path for path, schema in self._declarations if id(schema) in marked]
 
     def _section(self, section: str) -> dict[str, Schema]:
         return {name: self._resolved(entry, (section, name)) for name, entry in self._template.get(section, {}).items()}
@@ -103,9 +106,11 @@ class Types:
 
     @cached_property
     def _declarations(self) -> list[tuple[Path, Schema]]:
+        """Those that have more to them than a plain type."""
         found: list[tuple[Path, Schema]] = []
         for section in ("parameters", "outputs"):
-            found += [((section, name), entry) for name, entry in self._template.get(section, {}).items()]
+            declared = self._template.get(section, {}).items()
+            found += [((section, name), entry) for name, entry in declared if not _SIMPLE_KEYS.issuperset(entry)]
         for position, namespace in enumerate(self._template.get("functions", ())):
             for name, function in namespace["members"].items():
                 path = ("functions", position, "members", name)
@@ -114,16 +119,17 @@ class Types:
 
     @cached_property
     def _secure(self) -> set[int]:
-        return self._holding(b'"secure', lambda schema: str(schema.get("type")).lower().startswith("secure"))
+        has_any = b'"secure' in self._text or self._text.count(b'"#/') > self._text.count(b'"#/definitions/')
+        return self._holding(_is_secure) if has_any else set()
 
     @cached_property
     def _text(self) -> bytes:
-        return dump([self._template.get(key) for key in ("definitions", "parameters", "outputs", "functions")]).lower()
+        """The compound types, in lower case. Searching this is much cheaper than following them."""
+        compound = [schema for _, schema in self._declarations]
+        return dump([self._template.get("definitions"), compound]).lower()
 
-    def _holding(self, needle: bytes, test: Callable[[Schema], bool]) -> set[int]:
+    def _holding(self, test: Callable[[Schema], bool]) -> set[int]:
         """The ids of the schemas that pass `test` or have a member that does. Types may be recursive."""
-        if needle not in self._text:
-            return set()
         schemas, holders = self._graph
         marked = {key for key, schema in schemas.items() if test(schema)}
         pending = list(marked)
@@ -155,6 +161,10 @@ class Types:
         for group in (schema.get("properties"), schema.get("prefixitems"), mapping):
             members += group.values() if type(group) is dict else group if type(group) is list else ()
         return members
+
+
+def _is_secure(schema: Schema) -> bool:
+    return str(schema.get("type"))[:6].lower() == "secure"
 
 
 def _merged(near: Schema, far: Schema) -> Schema:

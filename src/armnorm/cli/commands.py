@@ -76,7 +76,9 @@ def convert(file: str | None, output: str, compact: bool, style: str, query: Any
     """Convert FILE, or standard input, to plain 1.0. The report goes to standard error."""
     if file is None and _is_terminal_input():
         raise click.UsageError("name a template, or pipe one in")
-    report = runs.run_convert(file or "-", output, Options.of(**options), compact)
+    report = runs.run_convert(
+        file or "-", output, Options.of(**options), compact, each_repeat=bool(query) or style in ("json", "sarif")
+    )
     finish(report, style, query, results=sys.stderr, findings=sys.stderr)
 
 

@@ -26,7 +26,8 @@ def reporting(run: Callable[_Arguments, Report]) -> Callable[_Arguments, Report]
 
 
 @reporting
-def run_convert(file: str, output: str, options: Options, compact: bool) -> Report:
+def run_convert(file: str, output: str, options: Options, compact: bool, *, each_repeat: bool = False) -> Report:
+    """Finding the line of a warning takes time, so its repeats get none unless `each_repeat` will be shown."""
     source = Input(file)
     document = source.load()
     with source.placing_refusals():
@@ -36,7 +37,11 @@ def run_convert(file: str, output: str, options: Options, compact: bool) -> Repo
         write(sys.stdout, data)
     else:
         write_atomically(output, data)
-    return Report(0, source.placed(result.diagnostics), data={"changed": result.changed})
+    firsts = {found.code: found for found in reversed(result.diagnostics)}.values()
+    warnings = [
+        found if each_repeat or found in firsts else found._replace(line=1, column=1) for found in result.diagnostics
+    ]
+    return Report(0, source.placed(warnings), data={"changed": result.changed})
 
 
 def run_check(files: Sequence[str], options: Options) -> Report:

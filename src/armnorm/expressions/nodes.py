@@ -118,18 +118,24 @@ def branches_of(node: Expr, tests: tuple[Expr, ...] = ()) -> Iterator[tuple[Expr
         yield node, tests
 
 
-def replace_calls(node: Expr, change: Callable[[Call], Expr]) -> Expr:
-    """Passes every call through `change`, innermost first. Returns `node` itself if nothing changes."""
+def replace_calls(node: Expr, change: Callable[[Call], Expr], name: str | None = None) -> Expr:
+    """Passes every call, or each call to `name`, through `change`, innermost first.
+
+    Returns `node` itself if nothing changes.
+    """
     if type(node) is Call:
-        changed = None
-        for position, arg in enumerate(node.args):
-            if type(arg) is not str and (new := replace_calls(arg, change)) is not arg:
+        changed, position = None, 0
+        for arg in node.args:
+            if type(arg) is not str and (new := replace_calls(arg, change, name)) is not arg:
                 changed = changed or list(node.args)
                 changed[position] = new
-        return change(Call(node.name, tuple(changed)) if changed else node)
+            position += 1  # noqa: SIM113 - enumerate() is a fifth of this function's time
+        if changed:
+            node = Call(node.name, tuple(changed))
+        return change(node) if name is None or node.name == name else node
     if type(node) is Access:
-        base = replace_calls(node.base, change)
-        key = node.key if node.dotted else replace_calls(node.key, change)
+        base = replace_calls(node.base, change, name)
+        key = node.key if node.dotted else replace_calls(node.key, change, name)
         if base is not node.base or key is not node.key:
             return Access(base, key, node.dotted)
     return node

@@ -1,6 +1,7 @@
 """Text to nodes and back."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import islice
 from typing import TypeGuard
@@ -19,6 +20,8 @@ _TOKEN = re.compile(
     r"|\S"
 )
 
+_PARAMETER_TOKEN = re.compile(r"parameters\((?<![\w$.]parameters\()'(\w[^']*)'\)")
+
 # Function names ignore case. Spelling these one way lets the rest of the code compare with ==.
 SPELLING = {
     name.lower(): name
@@ -32,6 +35,7 @@ SPELLING = {
     """.split()  # noqa: SIM905
 }
 
+_new = tuple.__new__  # Twice as fast as a named tuple's own constructor.
 _CACHE_SIZE = 50_000
 _parsed: dict[str, Expr] = {}
 
@@ -46,6 +50,37 @@ def parse(text: str) -> Expr:
     if node is None:
         node = _remember(text, _parse(text))
     return node
+
+
+def all_well_formed(texts: list[str]) -> bool:
+    """A quick answer for many expressions: those that differ only in their strings are parsed once for all."""
+    joined = "\0".join([*texts, ""])
+    shapes = "''".join(joined.split("'")[::2]).split("\0")[:-1]  # A string that is left open swallows a separator.
+    if not len(shapes) == joined.count("\0") == len(texts) or max(map(len, texts), default=0) > MAX_EXPRESSION_LENGTH:
+        return False
+    return all(map(_is_well_formed, set(shapes)))
+
+
+@lru_cache(maxsize=_CACHE_SIZE)
+def _is_well_formed(text: str) -> bool:
+    try:
+        _parse(text)
+    except Problem:
+        return False
+    return True
+
+
+def replace_parameter_tokens(text: str, replacement: Callable[[str], str | None]) -> str | None:
+    """Swaps each `parameters('name')` of a well-formed expression for `replacement(name)`, unless that is None.
+
+    This is the commonest rewrite by far, and needs no tree: the call is one token, and cannot be part of a string,
+    because no word may follow a closing quote. Returns None if the expression calls `parameters` in any other form.
+    """
+    pieces = _PARAMETER_TOKEN.split(text)
+    if len(pieces) // 2 != text.lower().count("parameters"):
+        return None
+    pieces[1::2] = [replacement(name) or f"parameters('{name}')" for name in pieces[1::2]]
+    return "".join(pieces)
 
 
 def unparse(node: Expr) -> str:
@@ -64,7 +99,10 @@ def _remember(text: str, node: Expr) -> Expr:
 
 def _print(node: Expr) -> str:
     if type(node) is Call:
-        return f"{node.name}({', '.join([_print(arg) for arg in node.args])})"
+        text = ""
+        for arg in node[1]:  # Half of all nodes are plain strings, so they get no call of their own.
+            text += f", '{arg}'" if type(arg) is str and "'" not in arg else ", " + _print(arg)
+        return f"{node[0]}({text[2:]})"
     if type(node) is str:
         return "'" + node.replace("'", "''") + "'"
     if type(node) is Access:
@@ -108,10 +146,10 @@ def _parse(text: str) -> Expr:
             items.append(node)
             node = None
         elif token == ")" and name and name != "[":
-            node = Call(name, (*items, node))
+            node = _new(Call, (name, (*items, node)))
             name, items = outer.pop()
         elif token[0] == "." and len(token) > 1 and isinstance(node, tuple):
-            node = Access(node, token[1:].lstrip(), True)
+            node = _new(Access, (node, token[1:].lstrip(), True))
         elif token == "[" and isinstance(node, tuple):
             outer.append((name, items))
             name, items, node = "[", [node], None
