@@ -2,6 +2,7 @@
 
 from armnorm.context import Transform
 from armnorm.transforms.adapt_module_calls import adapt_module_calls
+from armnorm.transforms.alias_secure_parameters import alias_secure_parameters
 from armnorm.transforms.box_module_interface import box_module_interface
 from armnorm.transforms.condition_null_outputs import condition_null_outputs
 from armnorm.transforms.default_nullable_parameters import default_nullable_parameters
@@ -44,6 +45,7 @@ CHAIN: tuple[Transform, ...] = (
     # Only now is it known which parameters, variables and literals remain.
     drop_orphaned_variables,
     default_nullable_parameters,
+    alias_secure_parameters,
     hoist_quoted_text,
     # Until the end, symbolic keys keep every reported path true to the user's file.
     list_resources,
@@ -52,6 +54,7 @@ CHAIN: tuple[Transform, ...] = (
 __all__ = [
     "CHAIN",
     "adapt_module_calls",
+    "alias_secure_parameters",
     "box_module_interface",
     "condition_null_outputs",
     "default_nullable_parameters",

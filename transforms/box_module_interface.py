@@ -26,7 +26,7 @@ def box_module_interface(template: Template, context: Context) -> Template:
     if not interface.parameters and not interface.outputs:
         return template
     names = (name for name in template.get("parameters", ()) if name.lower() in interface.parameters)
-    unboxed = {name.lower(): unparse(try_get(call("parameters", name), "value")) for name in names}
+    unboxed = {name: unparse(try_get(call("parameters", name), "value")) for name in names}
     template = dict(redirect_parameter_reads(template, context, unboxed)[0])
     for section, boxed in (("parameters", interface.parameters), ("outputs", interface.outputs)):
         if boxed:

@@ -11,14 +11,12 @@ from typing import Any
 
 from armnorm.analysis.types import Schema
 from armnorm.context import Context, transform
-from armnorm.expressions.bindings import fresh_name
 from armnorm.expressions.nodes import NULL, Expr, call, get, is_null, try_get
 from armnorm.expressions.syntax import unparse
 from armnorm.expressions.values import to_expression
-from armnorm.limits import ARM_SECTION_ENTRIES
-from armnorm.parameter_reads import redirect_parameter_reads
+from armnorm.parameter_reads import read_through_variables, redirect_parameter_reads
 from armnorm.source import dump, load
-from armnorm.structure import Template, variables_of, with_variables, without
+from armnorm.structure import Template, without
 from armnorm.walk import SECTIONS
 
 UNSET = "__unset__"
@@ -40,21 +38,9 @@ def default_nullable_parameters(template: Template, context: Context) -> Templat
     if not decoded:
         return template | {"parameters": parameters} if parameters else template
 
-    taken, variable_names = set(variables_of(template)), {}
-    for name in list(decoded)[: max(0, ARM_SECTION_ENTRIES["variables"] - len(taken))]:
-        variable_names[name] = fresh_name(f"{name}OrNull", taken)
-        taken.add(variable_names[name].lower())
-    in_place = {name.lower(): value for name, value in decoded.items()}
-    by_variable = in_place | {
-        name.lower(): unparse(call("variables", variable)) for name, variable in variable_names.items()
-    }
     # A default cannot read a variable.
-    template, _ = redirect_parameter_reads(template | {"parameters": parameters}, context, in_place, SECTIONS[:1])
-    template, used = redirect_parameter_reads(template, context, by_variable, SECTIONS[1:])
-    return with_variables(
-        template,
-        {variable: decoded[name] for name, variable in variable_names.items() if name.lower() in used},
-    )
+    template, _ = redirect_parameter_reads(template | {"parameters": parameters}, context, decoded, SECTIONS[:1])
+    return read_through_variables(template, context, decoded, "OrNull", SECTIONS[1:])
 
 
 @lru_cache(maxsize=1024)

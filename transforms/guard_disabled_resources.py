@@ -7,7 +7,7 @@
 from collections import Counter
 from functools import cached_property
 
-from armnorm.analysis.facts import condition_of, levels_of
+from armnorm.analysis.facts import condition_of, is_hash, levels_of
 from armnorm.analysis.reads import READ_NEEDLES, is_read
 from armnorm.analysis.resource_ids import MANAGEMENT_GROUPS, scope_of
 from armnorm.analysis.strings import Hole, Piece, between_slashes, pieces_of
@@ -108,15 +108,9 @@ class _Guards:
         if len(holes) == len(pieces) and not any(map(self._facts.is_never_empty, holes)):
             return False
         # A condition that looks at a parameter may be what keeps a slash in it out of the name.
-        doubtful = [
-            hole
-            for hole in holes
-            if not self._facts.is_valid_name(hole) and not is_call(hole, "uniqueString") and not is_call(hole, "guid")
-        ]
-        if not doubtful:
-            return True
-        tested = {node for node in self._facts.calls_behind(resource["condition"]) if node.name == "parameters"}
-        return tested.isdisjoint(self._facts.calls_behind([unparse(hole) for hole in doubtful]))
+        doubtful = [hole for hole in holes if not is_hash(hole) and not self._facts.is_valid_name(hole)]
+        named = {node for node in self._facts.calls_behind(list(map(unparse, doubtful))) if node.name == "parameters"}
+        return not named or named.isdisjoint(self._facts.calls_behind(resource["condition"]))
 
     @cached_property
     def _names(self) -> Counter[tuple[str, Expr]]:

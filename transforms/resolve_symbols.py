@@ -6,6 +6,7 @@
 
 from functools import cached_property
 
+from armnorm.analysis.facts import is_hash
 from armnorm.analysis.reads import READ_NEEDLES, READING_SECTIONS, is_read
 from armnorm.analysis.strings import Hole, Piece, between_slashes, may_be_equal
 from armnorm.analysis.symbols import Symbols
@@ -109,11 +110,7 @@ class _Resolver:
             branch for r in self._symbols.resources.values() for branch, _ in branches_of(to_expression(r["name"]))
         )
         segments = (between_slashes(self._symbols.facts.pieces(name))[-1] for name in dict.fromkeys(names))
-        return [pieces for pieces in segments if not any(map(_is_hash, pieces))]
-
-
-def _is_hash(piece: Piece) -> bool:
-    return isinstance(piece, Hole) and (is_call(piece.node, "uniqueString") or is_call(piece.node, "guid"))
+        return [pieces for pieces in segments if not any(isinstance(p, Hole) and is_hash(p.node) for p in pieces)]
 
 
 def _with_loop_name(resource: Resource, name: str, template: Template, context: Context) -> Resource:

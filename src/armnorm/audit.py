@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from armnorm.analysis.types import MEMBER_CHECKS, SECURE_TYPES
+from armnorm.analysis.types import MEMBER_CHECKS
 from armnorm.context import Context
 from armnorm.diagnostics import Diagnostic, Path, Problem, diagnostic
-from armnorm.expressions.nodes import calls_in, named_by
+from armnorm.expressions.nodes import calls_in
 from armnorm.expressions.syntax import parse
 from armnorm.limits import ARM_EXPRESSION_LENGTH, ARM_RESOURCE_BYTES, ARM_SECTION_ENTRIES, ARM_TEMPLATE_BYTES
 from armnorm.source import dump
@@ -103,22 +103,8 @@ def audit(result: Template, symbolic: Template, context: Context) -> list[Diagno
                 ("resources",),
             )
         )
-    return found + list(_secrets_in_outputs(result, context))
+    return found
 
 
 def _has_deployment(level: Template) -> bool:
     return any(is_deployment(resource) and not resource.get("existing") for _, resource in entries(level["resources"]))
-
-
-def _secrets_in_outputs(result: Template, context: Context) -> Iterator[Diagnostic]:
-    made_secure = {
-        name.lower(): name
-        for name, declared in result.get("parameters", {}).items()
-        if declared.get("type") in SECURE_TYPES
-        and not context.original["parameters"][name].get("type", "").lower().startswith("secure")
-    }
-    for text, path, _ in context.walker.sites(result, list(made_secure), ("outputs",)):
-        for name in sorted({named_by(node, "parameters") or "" for node in calls_in(parse(text))} & made_secure.keys()):
-            yield diagnostic(
-                "ARM305", f"'{made_secure[name]}' is now secure as a whole, and this output reads it", path
-            )

@@ -102,11 +102,6 @@ CODES = {
         "Partner Center adds no usage attribution",
         "add an empty deployment named `pid-<your id>-partnercenter`, if you publish this as an offer",
     ),
-    "ARM305": Code(
-        "warning",
-        "arm-ttk blocks a secure parameter in an output",
-        "pass the public member as a parameter of its own",
-    ),
     "ARM306": Code("warning", "The output is past an ARM limit", "make the template smaller before you deploy it"),
     "ARM307": Code("note", "A loss that --allow permits", "remove the --allow option to have this refused"),
     # ARM4xx: check.

@@ -4,17 +4,36 @@ from collections.abc import Iterable, Mapping
 
 from armnorm.context import Context
 from armnorm.diagnostics import Path
+from armnorm.expressions.bindings import fresh_name
 from armnorm.expressions.nodes import Call, Expr, call, replace_calls
 from armnorm.expressions.syntax import parse, replace_parameter_tokens, unparse
-from armnorm.structure import Template
+from armnorm.limits import ARM_SECTION_ENTRIES
+from armnorm.structure import Template, lower_keys, variables_of, with_variables
 from armnorm.walk import SECTIONS
+
+
+def read_through_variables(
+    template: Template, context: Context, decoded: Mapping[str, str], suffix: str, sections: Iterable[str]
+) -> Template:
+    """Gives each parameter of `decoded` that is read in `sections` a variable, as long as ARM's limit allows one."""
+    if not decoded:
+        return template
+    taken, variables = set(variables_of(template)), {}
+    for name in list(decoded)[: max(0, ARM_SECTION_ENTRIES["variables"] - len(taken))]:
+        variables[name] = fresh_name(name + suffix, taken)
+        taken.add(variables[name].lower())
+    reads = {name: unparse(call("variables", variable)) for name, variable in variables.items()}
+    template, used = redirect_parameter_reads(template, context, {**decoded, **reads}, sections)
+    return with_variables(
+        template, {variable: decoded[name] for name, variable in variables.items() if name.lower() in used}
+    )
 
 
 def redirect_parameter_reads(
     template: Template, context: Context, decoded: Mapping[str, str], sections: Iterable[str] = SECTIONS
 ) -> tuple[Template, set[str]]:
-    """`decoded` gives the expression for each parameter's value, by lower-case name. Also returns the names that were read."""
-    used: set[str] = set()
+    """`decoded` gives the expression for each parameter's value. Also returns the lower-case names that were read."""
+    decoded, used = lower_keys(dict(decoded)), set[str]()
 
     def printed(name: str) -> str | None:
         used.add(name := name.lower())

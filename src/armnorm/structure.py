@@ -21,6 +21,7 @@ class Shape:
         }
         self.spelling = {key.lower(): key for key in self.types}
         self.required = required
+        self.clean = {(key, kind) for key, types in self.types.items() for kind in types or _JSON_TYPES}
 
 
 TEMPLATE = Shape(
@@ -263,6 +264,8 @@ class _Reader:
         if type(value) is not dict:
             self.wrong_type(value, (dict,), path)
             return {}
+        if not shape.required and shape.clean.issuperset(zip(value, map(type, value.values()), strict=True)):
+            return value.copy()
         read = {}
         for key, member in value.items():
             types = shape.types.get(key)

@@ -34,14 +34,22 @@ class _Section:
             if name == "parameters" and type(entry.get("defaultValue")) not in (str, list, dict):
                 continue
             start = len(self.sites)
-            if earlier and (span := earlier.spans.get(key)) and earlier.holder[key] is entry:
+            span = earlier.spans.get(key) if earlier else None
+            if earlier and span and (old := earlier.holder[key]) is entry:
                 self.sites += earlier.sites[span]
                 self.lowered += earlier.lowered[span]
-            elif found := _sites_of(entry, (name, key), template):
-                self.sites += found
-                self.lowered += [site[0].lower() for site in found]
+            elif earlier and span and name == "resources" and old.get("properties", 0) is entry.get("properties"):
+                self._add(_sites_of(entry | {"properties": None}, (name, key), template))
+                self._add([site for site in earlier.sites[span] if site[1][2] == "properties"])
+            else:
+                self._add(_sites_of(entry, (name, key), template))
             self.spans[key] = slice(start, len(self.sites))
         self.text = "".join(self.lowered)
+
+    def _add(self, sites: list[Site]) -> None:
+        for site in sites:
+            self.sites.append(site)
+            self.lowered.append(site[0].lower())
 
     def positions(self, needles: Sequence[str]) -> Sequence[int]:
         found: list[int] = []

@@ -29,12 +29,27 @@ _CONTEXT_STRINGS = {
 }
 _HASHES = ("uniqueString", "guid")
 _RECASINGS = ("toLower", "toUpper")
-_STRING_FUNCTIONS = (*_HASHES, *_RECASINGS, *ID_FUNCTIONS, "format", "string", "replace", "trim", "join", "base64")
+_STRING_FUNCTIONS = (
+    *_HASHES,
+    *_RECASINGS,
+    *ID_FUNCTIONS,
+    "format",
+    "string",
+    "replace",
+    "trim",
+    "join",
+    "base64",
+    "substring",
+)
 _MAX_HOPS = 16
 
 
 def condition_of(holder: dict[str, Any]) -> Expr:
     return to_expression(holder.get("condition", True))
+
+
+def is_hash(node: Expr) -> bool:
+    return type(node) is Call and node.name in _HASHES
 
 
 def levels_of(resource: Resource) -> int:
@@ -161,7 +176,7 @@ class Facts:
                 not declared.get("nullable") and (excludes_empty or declared.get("type") == "int")
             ) or self.is_valid_name(node)
         if type(node) is Call:
-            if node.name in (*_HASHES, *ID_FUNCTIONS, "copyIndex"):
+            if node.name in (*_HASHES, *ID_FUNCTIONS, "copyIndex") or _is_start_of_hash(node):
                 return True
             if node.name in (*_RECASINGS, "string") or (node.name == "take" and _is_positive(node.args[-1:])):
                 return bool(node.args) and self.is_never_empty(node.args[0])
@@ -187,6 +202,8 @@ class Facts:
             return True
         if node.name == "format":
             return not any(type(piece) is Hole and (piece.style or piece.node == node) for piece in pieces_of(node))
+        if node.name == "substring":
+            return _is_start_of_hash(node)
         if node.name == "take":
             return _is_positive(node.args[-1:]) and self.is_string(node.args[0])
         if node.name == "replace":
@@ -228,6 +245,13 @@ class Facts:
                         seen |= names
                         pending += map(self.variables.get, names)
         return calls
+
+
+def _is_start_of_hash(node: Call) -> bool:
+    """`substring(uniqueString(..), 0, 4)`, within the 13 characters that the shorter hash has."""
+    return (
+        is_call(node, "substring", 3) and is_hash(node.args[0]) and node.args[1] == 0 and node.args[2] in range(1, 14)
+    )
 
 
 def _is_positive(args: tuple[Expr, ...]) -> bool:

@@ -1,5 +1,6 @@
 """User-defined types: what a declaration comes to, and what hides among its members."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable
 from functools import cached_property
@@ -119,7 +120,8 @@ class Types:
 
     @cached_property
     def _secure(self) -> set[int]:
-        has_any = b'"secure' in self._text or self._text.count(b'"#/') > self._text.count(b'"#/definitions/')
+        # A `$ref` may also lead into a plain declaration, which the text leaves out.
+        has_any = b'"secure' in self._text or re.search(b'"#/(?!definitions/)', self._text)
         return self._holding(_is_secure) if has_any else set()
 
     @cached_property

@@ -58,7 +58,7 @@ def _is_terminal_input() -> bool:
 
 
 @click.group(cls=_ConvertByDefault, epilog=_EXAMPLES, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(__version__, message="%(prog)s %(version)s")
+@click.version_option(__version__, message="%(prog)s %(version)s", help="Show the version and exit.")
 def armnorm() -> None:
     """Convert an ARM template from languageVersion 2.0 to plain 1.0 that deploys the same.
 

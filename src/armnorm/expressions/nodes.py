@@ -19,11 +19,12 @@ class Access(NamedTuple):
 
 Expr: TypeAlias = str | int | Call | Access
 
+new_node = tuple.__new__  # Twice as fast as a named tuple's own constructor.
 TRUE, FALSE, NULL = Call("true", ()), Call("false", ()), Call("null", ())
 
 
 def call(name: str, *args: Expr) -> Call:
-    return Call(name, args)
+    return new_node(Call, (name, args))
 
 
 def get(base: Expr, *keys: Expr) -> Expr:

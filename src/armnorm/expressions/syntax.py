@@ -7,7 +7,7 @@ from itertools import islice
 from typing import TypeGuard
 
 from armnorm.diagnostics import Problem
-from armnorm.expressions.nodes import Access, Call, Expr, children
+from armnorm.expressions.nodes import Access, Call, Expr, children, new_node
 from armnorm.limits import MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_LENGTH
 
 # A call with no argument or one plain string, such as parameters('name'), is one token: most calls are.
@@ -29,13 +29,12 @@ SPELLING = {
         add and array base64 coalesce concat contains copyIndex createArray createObject deployment empty equals
         extensionResourceId extensions externalInputs false filter flatten format greater guid if int join json lambda
         lambdaVariables length less listKeys listOutputsWithSecureValues managementGroup map newGuid not null or parameters range
-        reference references replace resourceGroup resourceId resourceInfo split string sub subscription
+        reference references replace resourceGroup resourceId resourceInfo split string sub substring subscription
         subscriptionResourceId take tenant tenantResourceId toLower toObject toUpper trim true tryGet union
         uniqueString utcNow variables
     """.split()  # noqa: SIM905
 }
 
-_new = tuple.__new__  # Twice as fast as a named tuple's own constructor.
 _CACHE_SIZE = 50_000
 _parsed: dict[str, Expr] = {}
 
@@ -146,10 +145,10 @@ def _parse(text: str) -> Expr:
             items.append(node)
             node = None
         elif token == ")" and name and name != "[":
-            node = _new(Call, (name, (*items, node)))
+            node = new_node(Call, (name, (*items, node)))
             name, items = outer.pop()
         elif token[0] == "." and len(token) > 1 and isinstance(node, tuple):
-            node = _new(Access, (node, token[1:].lstrip(), True))
+            node = new_node(Access, (node, token[1:].lstrip(), True))
         elif token == "[" and isinstance(node, tuple):
             outer.append((name, items))
             name, items, node = "[", [node], None
