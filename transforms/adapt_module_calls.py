@@ -126,7 +126,12 @@ class _Unboxing:
             at = len(to_outputs) + (1 if secure else 2)
             form = steps[at - 1].form
             return root, [*steps[:at], Step("value", "dot" if form == "index" else form), *steps[at:]]
-        whole = _with_outputs_unboxed(read, to_outputs, boxes)
+        outputs = _unboxed_outputs(get(read, *to_outputs), boxes, have_entries=not secure)
+        if root is read and len(keys) >= len(to_outputs) and all(form != "after try" for _, form in steps):
+            return outputs, steps[len(to_outputs) :]
+        whole = outputs
+        for depth in reversed(range(len(to_outputs))):
+            whole = _merged(get(read, *to_outputs[:depth]), call("createObject", to_outputs[depth], whole))
         return map_branches(root, lambda branch: whole if branch == read else branch), steps
 
     def _boxes(self, module: Expr, name: str | None) -> Boxes:
@@ -161,14 +166,13 @@ def _only_read(node: Expr) -> Call | None:
     return node if type(node) is Call and node.name in ("reference", _SECURE_READ) and node.args else None
 
 
-def _with_outputs_unboxed(read: Call, to_outputs: list[str], boxes: Boxes) -> Expr:
-    """For a reader that takes the outputs as a whole: the module's answer, as it was in 2.0."""
-    outputs = get(read, *to_outputs)
+def _unboxed_outputs(outputs: Expr, boxes: Boxes, *, have_entries: bool) -> Expr:
+    """For a reader that takes the outputs as a whole: what they were in 2.0."""
     overrides: list[Expr] = []
     for declared in boxes.values():
         name, kind = declared["name"], declared.get("type", "object")
-        entry = value = try_get(outputs, name, "value", *(["value"] if to_outputs else []))
-        if to_outputs:  # A null output has an entry, but no value in it.
+        entry = value = try_get(outputs, name, "value", *(["value"] if have_entries else []))
+        if have_entries:  # A null output has an entry, but no value in it.
             typed = ("type", kind[0].upper() + kind[1:].replace("string", "String"))
             entry = call(
                 "if", is_null(value), call("createObject", *typed), call("createObject", *typed, "value", value)
@@ -179,8 +183,8 @@ def _with_outputs_unboxed(read: Call, to_outputs: list[str], boxes: Boxes) -> Ex
             if "condition" in declared
             else override
         )
-    merged = call("shallowMerge", call("createArray", outputs, *overrides))
-    for depth in reversed(range(len(to_outputs))):
-        holder = get(read, *to_outputs[:depth])
-        merged = call("shallowMerge", call("createArray", holder, call("createObject", to_outputs[depth], merged)))
-    return merged
+    return _merged(outputs, *overrides)
+
+
+def _merged(*objects: Expr) -> Expr:
+    return call("shallowMerge", call("createArray", *objects))

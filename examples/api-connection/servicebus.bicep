@@ -6,6 +6,8 @@ type connection = {
 param name string
 param location string
 
+var apiType = 'Microsoft.Web/locations/managedApis'
+
 resource namespace 'Microsoft.ServiceBus/namespaces@2021-11-01' = {
   name: name
   location: location
@@ -21,12 +23,12 @@ resource link 'Microsoft.Web/connections@2016-06-01' = {
   name: '${name}-connection'
   location: location
   properties: {
-    api: { id: subscriptionResourceId('Microsoft.Web/locations/managedApis', location, 'servicebus') }
+    api: { id: subscriptionResourceId(apiType, location, 'servicebus'), type: apiType }
     parameterValues: { connectionString: namespace::sender.listKeys().primaryConnectionString }
   }
 }
 
-// Azure fills in api.name and api.type when it creates the connection.
+// api.name and api.type are read back from Azure, so they are known only once the connection exists.
 output link connection = {
   id: link.id
   api: { name: link.properties.api.name, type: link.properties.api.type }

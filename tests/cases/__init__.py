@@ -24,3 +24,8 @@ def all_cases() -> dict[str, tuple[str, Case]]:
     files = sorted(Path(__file__).parent.glob("[a-z]*.py"))
     groups = [import_module(f"tests.cases.{file.stem}").CASES for file in files]
     return {f"{step}-{case.name}": (step, case) for group in groups for step, cases in group.items() for case in cases}
+
+
+def deployable_cases() -> dict[str, Case]:
+    cases = all_cases().items()
+    return {name: case for name, (_, case) in cases if case.parameter_sets and not case.name.startswith("refuses")}

@@ -1,3 +1,5 @@
+from collections import Counter
+
 from tests.folders import EXAMPLES, TRAPS, cases_below
 
 
@@ -11,3 +13,10 @@ def pytest_generate_tests(metafunc):
 def pytest_collection_modifyitems(config, items):
     if config.getoption("cases"):
         items[:] = [item for item in items if "case_folder" in item.fixturenames]
+
+
+def pytest_terminal_summary(terminalreporter):
+    reports = terminalreporter.stats.get("passed", ())
+    tally = Counter(value for report in reports for name, value in report.user_properties if name == "tally")
+    for text, times in sorted(tally.items()):
+        terminalreporter.write_line(f"{times:6} x {text}")

@@ -5,15 +5,13 @@ from hypothesis import Phase, given, settings
 
 import armnorm
 from tests.builders import as_arguments
-from tests.cases import all_cases
+from tests.cases import deployable_cases
 from tests.engine.compare import faults_of, first_error
 from tests.folders import must_be_refused, parameter_sets_in, template_in
 from tests.generator import deployments
 
 pytestmark = pytest.mark.engine
-CASES = {
-    name: case for name, (_, case) in all_cases().items() if case.parameter_sets and not case.name.startswith("refuses")
-}
+CASES = deployable_cases()
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -49,7 +49,8 @@ def spelled(value: Any, depth: int = _MAX_DEPTH) -> str:
             f".{key}" if type(key) is str and key.isidentifier() else f"[{spelled(key, depth - 1)}]"
         )
     if value.op in ("resource", "list"):
-        return f"{'reference' if value.op == 'resource' else SPELLING.get(value.args[1], value.args[1])}({_short(shown_id(value.args[0]))})"
+        function = "reference" if value.op == "resource" else SPELLING.get(value.args[1], value.args[1])
+        return f"{function}({_short(shown_id(value.args[0]))})"
     if value.op in ("parameter", "sample"):
         return f"parameters('{value.args[0]}')"
     # A secure parameter makes the whole of a value secret, also the literal text in it.

@@ -111,9 +111,8 @@ class Level:
         value = self._values.get((section, name), MISSING)
         if value is MISSING:
             if name not in self._names[section] or (section, name) in self._values:
-                raise Failure(
-                    f"the {section[:-1]} '{name}' {'refers to itself' if name in self._names[section] else 'does not exist'}"
-                )
+                fault = "refers to itself" if name in self._names[section] else "does not exist"
+                raise Failure(f"the {section[:-1]} '{name}' {fault}")
             self._values[section, name] = MISSING
             with at(section, spelled := self._names[section][name]):
                 value = self._values[section, name] = (

@@ -45,7 +45,7 @@ class Symbolic:
         inner = [leaf for leaf in leaves(list(args)) if isinstance(leaf, Symbolic)]
         is_source = op in ("resource", "list", "parameter") or (op == "get" and args[0] in args[0].sources)
         self.sources: tuple[Symbolic, ...] = (
-            (self,) if is_source else tuple(dict.fromkeys(s for leaf in inner for s in leaf.sources))
+            (self,) if is_source else tuple(dict.fromkeys(s for leaf in reversed(inner) for s in leaf.sources))
         )
 
     def __eq__(self, other: object) -> bool:

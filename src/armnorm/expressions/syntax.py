@@ -28,10 +28,10 @@ SPELLING = {
     for name in """
         add and array base64 coalesce concat contains copyIndex createArray createObject deployment empty equals
         extensionResourceId extensions externalInputs false filter flatten format greater guid if int join json lambda
-        lambdaVariables length less listKeys listOutputsWithSecureValues managementGroup map newGuid not null or parameters range
-        reference references replace resourceGroup resourceId resourceInfo split string sub substring subscription
-        subscriptionResourceId take tenant tenantResourceId toLower toObject toUpper trim true tryGet union
-        uniqueString utcNow variables
+        lambdaVariables length less listKeys listOutputsWithSecureValues managementGroup map newGuid not null or
+        parameters range reference references replace resourceGroup resourceId resourceInfo split string sub
+        subscription subscriptionResourceId substring take tenant tenantResourceId toLower toObject toUpper trim true
+        tryGet union uniqueString utcNow variables
     """.split()  # noqa: SIM905
 }
 

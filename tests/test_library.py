@@ -1,0 +1,94 @@
+"""The library's verbs on plain dicts."""
+
+import copy
+import pickle
+import subprocess
+import sys
+from collections import OrderedDict
+
+import pytest
+
+import armnorm
+from armnorm.transforms import CHAIN
+from tests.builders import LOGIN, module, nullable, reader, site, template
+from tests.cases.declarations import MAYBE
+
+INNER = template({"r": reader(v="[parameters('p')]")}, parameters={"p": nullable("object")})
+
+
+def test_the_result_shares_nothing():
+    given = template({"a": module("a", INNER), "b": module("b", INNER)})
+    untouched, expected = copy.deepcopy(given), armnorm.convert(given)
+    first, second = (resource["properties"]["template"] for resource in armnorm.convert(given)["resources"])
+    first["parameters"]["p"]["defaultValue"].clear()
+    first["resources"][0].clear()
+    assert second == expected["resources"][1]["properties"]["template"]
+    assert (given, armnorm.convert(given)) == (untouched, expected)
+
+
+def test_modules_that_are_only_nearly_equal_stay_apart():
+    given = template(
+        {name: module(name, template({"r": reader(v=value)})) for name, value in (("a", 1), ("b", True), ("c", 1))}
+    )
+    values = [
+        each["properties"]["template"]["resources"][0]["properties"]["v"]
+        for each in armnorm.convert(given)["resources"]
+    ]
+    assert list(map(type, values)) == [int, bool, int]
+
+
+def test_the_chain_by_hand_gives_what_convert_gives():
+    level = given = template(
+        {"a": site("a"), "b": reader(depends_on=["a"], v="[parameters('p')]")}, parameters={"p": nullable("int")}
+    )
+    for step in CHAIN:
+        level = step(level)
+    assert level == armnorm.convert(given)
+
+
+def test_any_json_like_data_is_taken():
+    assert armnorm.convert(OrderedDict(template({"r": reader(v=(10**30, 0.1))})))["resources"][0]["properties"] == {
+        "v": [10**30, 0.1]
+    }
+
+
+@pytest.mark.parametrize("value", [float("nan"), {1, 2}, b"bytes"])
+def test_what_is_not_json_is_refused(value):
+    with pytest.raises(armnorm.Refusal, match="ARM002"):
+        armnorm.convert(template({"r": reader(v=value)}))
+
+
+def test_a_refusal_carries_its_diagnostics():
+    with pytest.raises(armnorm.Refusal) as raised:
+        armnorm.convert(MAYBE)
+    (found,) = pickle.loads(pickle.dumps(raised.value)).diagnostics
+    assert (found.code, found.severity, found.path) == ("ARM108", "error", "outputs.host")
+    assert "--allow null-outputs" in found.hint
+
+
+def test_warnings_and_strict():
+    warnings, given = [], template(parameters={"login": LOGIN})
+    armnorm.convert(given, on_warning=warnings.append)
+    assert [found.code for found in warnings] == ["ARM301"]
+    with pytest.raises(armnorm.Refusal, match="ARM301"):
+        armnorm.convert(given, strict=True)
+
+
+def test_an_unknown_loss():
+    with pytest.raises(ValueError, match="choose from null-outputs"):
+        armnorm.convert(MAYBE, allow=["everything"])
+
+
+def test_check():
+    assert armnorm.check(MAYBE)[:2] == (False, False)
+    assert armnorm.check(MAYBE, allow=["null-outputs"])[:2] == (False, True)
+    assert armnorm.check(armnorm.convert(INNER)) == (True, True, [])
+
+
+def test_the_evaluator_imports_no_transform_and_no_id_building():
+    program = "import sys, armnorm.evaluation.verdicts, armnorm.evaluation.expansion; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert "armnorm.evaluation.places" in loaded
+    assert [
+        name for name in loaded if name.startswith(("armnorm.transforms", "armnorm.analysis", "armnorm.walk"))
+    ] == []
