@@ -8,7 +8,9 @@ import pytest
 from armnorm import limits
 from tests.builders import LOGIN, function, functions, loop, module, nullable, output, reader, site, template
 
-INNER = template({"r": reader(v="[parameters('p')]")}, parameters={"p": nullable("securestring")})
+INNER = template(
+    {"r": reader(v="[parameters('p')]")}, parameters={"p": nullable("securestring", minLength=1, maxLength=64)}
+)
 CLEAN = template(
     {
         "sites": site("[format('s{0}', copyIndex())]", copy=loop("sites", 2), properties={"note": "né 日本 // /* ,}"}),
@@ -39,6 +41,7 @@ SAVED = {
     "null-sections": TEXT.replace('"contentVersion"', '"variables": null, "metadata": null, "contentVersion"').replace(
         '"apiVersion"', '"condition": null, "apiVersion"'
     ),
+    "numbers-and-booleans-as-text": TEXT.replace(": 1,", ': "1",').replace(": 64", ": 64.0").replace("true", '"true"'),
     "repeated-key": TEXT.replace('"contentVersion"', '"contentVersion": "0", "contentVersion"'),
 }
 DEEP = "[" * (limits.MAX_JSON_DEPTH + 1) + "]" * (limits.MAX_JSON_DEPTH + 1)

@@ -1,5 +1,6 @@
 """The skeleton of one template level: its keys spelled one way, and each section of the right JSON type."""
 
+import re
 from collections.abc import Iterator
 from typing import Any, Literal, TypeAlias
 
@@ -57,7 +58,7 @@ RESOURCE = Shape(
     scope=(str,),
     subscriptionId=(str,),
     resourceGroup=(str,),
-    condition=(str, bool),
+    condition=(bool, str),
     copy=(dict,),
     dependsOn=(list,),
     existing=(bool,),
@@ -197,6 +198,16 @@ def property_loops(holder: dict[str, Any]) -> list[dict[str, Any]]:
     return [loop for loop in map(lower_keys, loops) if type(loop.get("name")) is str and "count" in loop]
 
 
+def _coerced(value: Any, wanted: type) -> Any:
+    """ARM takes "11" and 11.0 for a number, "true" for a boolean, and a number for a name."""
+    text = str(value).strip().lower() if isinstance(value, str | int | float) and not isinstance(value, bool) else ""
+    if wanted is int and re.fullmatch(r"-?[0-9]{1,19}(\.0+)?", text):
+        return int(text.partition(".")[0])
+    if wanted is bool and text in ("true", "false"):
+        return text == "true"
+    return text if wanted is str and type(value) is int else value
+
+
 class _Reader:
     def __init__(self) -> None:
         self.faults: list[Diagnostic] = []
@@ -276,7 +287,7 @@ class _Reader:
                     self.faults.append(diagnostic("ARM004", f"`{key}` is given twice", path, "remove one of them"))
             if member is None and key not in _NULL_IS_A_VALUE:
                 continue
-            if types and type(member) not in types:
+            if types and type(member) not in types and type(member := _coerced(member, types[0])) not in types:
                 self.wrong_type(member, types, (*path, key))
             else:
                 read[key] = member
