@@ -100,7 +100,7 @@ CODES = {
     "ARM304": Code(
         "warning",
         "Partner Center adds no usage attribution",
-        "add an empty deployment named `pid-<your id>-partnercenter`, if you publish this as an offer",
+        "add an empty deployment named `pid-YOUR-ID-partnercenter`, if you publish this as an offer",
     ),
     "ARM306": Code("warning", "The output is past an ARM limit", "make the template smaller before you deploy it"),
     "ARM307": Code("note", "A loss that --allow permits", "remove the --allow option to have this refused"),

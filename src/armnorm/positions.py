@@ -22,6 +22,8 @@ def located(diagnostics: list[Diagnostic], data: bytes) -> list[Diagnostic]:
         return diagnostics
     # A repeated name is reported where it repeats, so that search cannot stop at the first match.
     stop_early = all(found.code != "ARM202" for found in diagnostics)
+    if json.detect_encoding(data) != "utf-8":
+        data = plain_text(data).encode()
     try:
         offsets = _offsets(data, wanted, stop_early)
     except ValueError:
@@ -46,7 +48,7 @@ def located(diagnostics: list[Diagnostic], data: bytes) -> list[Diagnostic]:
 
 
 def _offsets(data: bytes, wanted: set[Path], stop_early: bool) -> dict[Path, int]:
-    """Raises `ValueError` unless `data` is plain JSON in UTF-8."""
+    """Raises `ValueError` at a comment or a trailing comma."""
     text = data.decode("latin-1")  # One character a byte: much cheaper to decode, and the structure is the same.
     offsets: dict[Path, int] = {}
 
@@ -58,8 +60,8 @@ def _offsets(data: bytes, wanted: set[Path], stop_early: bool) -> dict[Path, int
         """Returns the end of the value at `offset`. What is not wanted is skipped at the speed of C."""
         opener = text[offset]
         if keys in wanted:
-            if opener not in '{["-0123456789tfn' or text[offset + 1 : offset + 2] == "\0":
-                raise ValueError("not plain JSON")
+            if opener == "/":
+                raise ValueError("a comment")
             offsets[keys] = key_start
             if stop_early and len(offsets) == len(wanted):
                 raise _AllFound
