@@ -7,17 +7,8 @@
 from armnorm.context import Context, transform
 from armnorm.diagnostics import Path, Problem
 from armnorm.expressions.nodes import NULL, Call, Expr, replace_calls
-from armnorm.structure import (
-    DECLARATION,
-    RESOURCE,
-    TEMPLATE,
-    Resource,
-    Shape,
-    Template,
-    deployment_properties,
-    entries,
-    without,
-)
+from armnorm.normalizing import DECLARATION, RESOURCE, TEMPLATE, Shape
+from armnorm.structure import Resource, Template, deployment_properties, entries, without
 
 _REFUSABLE = frozenset({"@options", "method", "asserts"})
 _BEHAVIOURS = ("onlyifnotexists", "nullifnotfound", "waituntil")

@@ -8,10 +8,12 @@ from typing import Any, NamedTuple
 from armnorm.analysis.types import SECURE_TYPES, TYPE_NAMES
 from armnorm.audit import Finding, calls_of_2_0, constructs, excesses
 from armnorm.diagnostics import Diagnostic, Path, Refusal, as_written, diagnostic, has_errors
+from armnorm.documents import require_template
 from armnorm.limits import deep_input_allowed
+from armnorm.normalizing import normalized
 from armnorm.pipeline import Options, lower
 from armnorm.source import once_per_template, private_copy
-from armnorm.structure import Template, module_body, normalized, require_template, resources_in
+from armnorm.structure import Template, module_body, resources_in
 from armnorm.walk import Walker
 
 _NAMED_PER_KIND = 3

@@ -9,8 +9,9 @@ from armnorm.analysis.types import Types
 from armnorm.diagnostics import Diagnostic, Path, Problem, Refusal, diagnostic, has_errors
 from armnorm.expressions.syntax import all_well_formed, parse, unparse
 from armnorm.limits import deep_input_allowed
+from armnorm.normalizing import normalized
 from armnorm.source import private_copy
-from armnorm.structure import Template, normalized, with_value
+from armnorm.structure import Template, with_value
 from armnorm.walk import SECTIONS, Rewrite, Walker, sites_in
 
 Loss: TypeAlias = Literal["null-outputs", "no-retries", "nested-2.0"]

@@ -5,15 +5,8 @@ from typing import Any
 from armnorm.analysis.facts import Facts
 from armnorm.diagnostics import Diagnostic, as_written, diagnostic
 from armnorm.expressions.nodes import named_by
-from armnorm.structure import (
-    Template,
-    deployment_properties,
-    is_deployment,
-    lower_keys,
-    module_body,
-    normalized,
-    resources_in,
-)
+from armnorm.normalizing import normalized
+from armnorm.structure import Template, deployment_properties, is_deployment, lower_keys, module_body, resources_in
 
 # The portal takes these for the managed application itself, and does not pass them on.
 _PORTAL_OUTPUTS = ("applicationresourcename", "jitaccesspolicy", "managedidentity", "managedresourcegroupid")

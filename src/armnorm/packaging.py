@@ -10,11 +10,13 @@ from typing import Any, NamedTuple
 
 from armnorm import offer_rules
 from armnorm.diagnostics import Diagnostic, Problem, Refusal, as_written, diagnostic
+from armnorm.documents import kind_of
 from armnorm.files import Input, file_diagnostic, read_bytes, write_atomically
 from armnorm.limits import deep_input_allowed
+from armnorm.normalizing import normalized
 from armnorm.offer_folder import files_in, is_source
 from armnorm.pipeline import Options, lower, refuse_if_needed, render
-from armnorm.structure import Template, kind_of, lower_keys, normalized
+from armnorm.structure import Template, lower_keys
 
 MAIN, UI = "mainTemplate.json", "createUiDefinition.json"
 _MAIN_SOURCE = "mainTemplate.bicep"

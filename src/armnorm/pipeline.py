@@ -9,10 +9,12 @@ from armnorm.analysis.interface import Interface
 from armnorm.audit import audit, constructs
 from armnorm.context import LOSSES, Context
 from armnorm.diagnostics import Diagnostic, Path, Refusal, as_written, diagnostic, has_errors
+from armnorm.documents import require_template
 from armnorm.limits import ARM_TEMPLATE_BYTES, deep_input_allowed
 from armnorm.nested_templates import unconverted
+from armnorm.normalizing import normalized
 from armnorm.source import dump, once_per_template, private_copy
-from armnorm.structure import Template, module_body, normalized, require_template, resources_in
+from armnorm.structure import Template, module_body, resources_in
 from armnorm.transforms import CHAIN, adapt_module_calls
 
 _KEEP_MODULE = "keep this module as 2.0 with --allow nested-2.0"

@@ -8,7 +8,8 @@ from armnorm.expressions.bindings import Loop
 from armnorm.expressions.nodes import Expr
 from armnorm.expressions.syntax import is_expression, parse, unparse
 from armnorm.expressions.values import to_expression
-from armnorm.structure import DECLARATION, Resource, Template, entries, module_body, property_loops
+from armnorm.normalizing import DECLARATION
+from armnorm.structure import Resource, Template, entries, module_body, property_loops
 
 Rewrite: TypeAlias = Callable[[Expr, Path], Expr]
 Edit: TypeAlias = Callable[[str, Path], str]

@@ -7,12 +7,14 @@ from armnorm.cli.report import Report
 from armnorm.cli.runs import reporting
 from armnorm.cli.views import as_mermaid, as_tree
 from armnorm.diagnostics import diagnostic
+from armnorm.documents import require_template
 from armnorm.evaluation.expansion import arguments_in, expand_document
 from armnorm.evaluation.surroundings import Target
 from armnorm.evaluation.verdicts import Trial, compare
 from armnorm.files import Input
+from armnorm.normalizing import normalized
 from armnorm.pipeline import Options, lower
-from armnorm.structure import Template, normalized, require_template
+from armnorm.structure import Template
 
 _EXIT_CODES = {"equivalent": 0, "different": 1, "inconclusive": 3}
 

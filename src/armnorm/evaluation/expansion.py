@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from armnorm.diagnostics import Refusal, as_written, diagnostic
+from armnorm.documents import kind_of, require_template
 from armnorm.evaluation.assumptions import Assumptions
 from armnorm.evaluation.deployment import trace_of
 from armnorm.evaluation.display import MASK, shown, shown_id, spelled
@@ -12,7 +13,7 @@ from armnorm.evaluation.surroundings import Target
 from armnorm.evaluation.trace import Request, Trace
 from armnorm.limits import deep_input_allowed
 from armnorm.source import private_copy
-from armnorm.structure import kind_of, lower_keys, require_template
+from armnorm.structure import lower_keys
 
 
 def expand(template: Mapping[str, Any], parameters: Mapping[str, Any] | None = None, **target: str) -> dict[str, Any]:

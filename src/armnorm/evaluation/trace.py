@@ -4,14 +4,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
+from armnorm.evaluation.errors import Inconclusive
 from armnorm.evaluation.places import id_key
+
+_MAX_REQUESTS = 20_000
 
 
 @dataclass
 class Request:
     """`after` has a bit for each request that ends before this one starts, by its `number`."""
 
-    number: int
     method: Literal["PUT", "GET", "POST"]
     id: Any
     type: str
@@ -20,6 +22,7 @@ class Request:
     after: int
     deployment: "Record"
     action: str = ""
+    number: int = 0
 
     @cached_property
     def key(self) -> str:
@@ -45,9 +48,13 @@ class Trace:
     deployments: list[Record] = field(default_factory=list)
     outputs: dict[str, dict[str, Any]] = field(default_factory=dict)
 
-    def before(self, request: Request) -> list[Request]:
-        bits = bin(request.after)[:1:-1]
-        return [self.requests[number] for number, bit in enumerate(bits) if bit == "1"]
+    def add(self, request: Request) -> int:
+        """Returns the request's bit."""
+        if len(self.requests) >= _MAX_REQUESTS:
+            raise Inconclusive(f"the deployment makes more than {_MAX_REQUESTS:,} requests")
+        request.number = len(self.requests)
+        self.requests.append(request)
+        return 1 << request.number
 
     @cached_property
     def outside_reads(self) -> list[Request]:

@@ -12,7 +12,8 @@ from armnorm.evaluation.samples import ALL_SET, Samples
 from armnorm.evaluation.surroundings import Target
 from armnorm.evaluation.trace import Trace
 from armnorm.limits import deep_input_allowed
-from armnorm.structure import Template, normalized
+from armnorm.normalizing import normalized
+from armnorm.structure import Template
 
 Verdict = Literal["equivalent", "different", "inconclusive"]
 

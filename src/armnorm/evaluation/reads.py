@@ -1,0 +1,115 @@
+"""`reference()`, `references()` and `list*()` in one deployment: what they request, and what they return."""
+
+from collections.abc import Iterable
+from typing import Any, Literal
+
+from armnorm.evaluation.errors import Failure, Inconclusive
+from armnorm.evaluation.graph import Graph, Node
+from armnorm.evaluation.places import id_key
+from armnorm.evaluation.planning import PlannedRead
+from armnorm.evaluation.terms import member
+from armnorm.evaluation.trace import Record, Request, Trace
+from armnorm.evaluation.values import LISTED, Symbolic, as_secret, canonical
+
+
+class Reads:
+    """`start` has a bit for each request that ended before this deployment began."""
+
+    def __init__(self, graph: Graph, trace: Trace, record: Record, start: int) -> None:
+        self.are_planned = False
+        self._graph, self._trace, self._record, self._start = graph, trace, record, start
+        self._requested: dict[object, int] = {}
+
+    def planned(self, reads: Iterable[PlannedRead]) -> list[tuple[PlannedRead, Node | None]]:
+        planned = []
+        for read in reads:
+            for target in self._loop_items(read) if read.function == "references" else [self._target(read)]:
+                planned.append((read, target))
+                if target:
+                    target.is_mentioned = True
+        return planned
+
+    def _loop_items(self, read: PlannedRead) -> list[Node]:
+        if not read.args or not self._graph.is_symbol(read.args[0]):
+            raise Failure("references() needs a `languageVersion`, and the symbolic name of a loop")
+        return [item for loop in self._graph.find(read.args[0])[1] for item in loop.items if item.is_on]
+
+    def _target(self, read: PlannedRead) -> Node | None:
+        """The resource of this template that is read. None for an outside one, and for one that is off."""
+        if not read.args or not isinstance(read.args[0], str | Symbolic):
+            raise Failure(f"{read.function}() needs the name or the id of a resource")
+        nodes, loops = self._graph.find(name := read.args[0])
+        found = [node for node in nodes or [item for loop in loops for item in loop.items] if node.is_on]
+        if found[1:]:
+            raise Failure(f"{read.function}() matches more than one resource")
+        if not found and (not read.args[1:] or (isinstance(name, str) and "/" not in name and not nodes)):
+            stop = Inconclusive if isinstance(name, Symbolic) else Failure
+            raise stop(f"{read.function}() matches no resource that the template deploys")
+        return found[0] if found else None
+
+    def perform(self, read: PlannedRead, target: Node | None) -> int:
+        """Makes the read's request, if it needs one. Returns what has ended when its answer is there."""
+        after = target.done if target else self._start
+        is_list = read.function.startswith("list")
+        if target and (target.outputs is not None or (not is_list and not (target.is_existing and read.args[1:]))):
+            return after
+        if read.function == "references":
+            return after
+        resource = target.id if target else self._outside_id(read.args[0])
+        method: Literal["GET", "POST"] = "POST" if is_list else "GET"
+        version, body = read.args[1] if read.args[1:] else None, read.args[2] if is_list and read.args[2:] else None
+        key = (read.function, id_key(resource), canonical([version, body]))
+        if key not in self._requested:
+            kind = target.type if target else ""
+            request = Request(
+                method, resource, kind, version, body, after, self._record, read.function if is_list else ""
+            )
+            self._requested[key] = after | self._trace.add(request)
+        return self._requested[key]
+
+    def _outside_id(self, name: Any) -> Any:
+        nodes = self._graph.find(name)[0]
+        return nodes[0].id or name if nodes else name
+
+    def answer(self, function: str, args: list[Any]) -> Any:
+        read = PlannedRead(function, args)
+        if function == "resourceinfo":
+            return self._resource_info(read)
+        if not self.are_planned:
+            raise Failure(f"{function}() is not allowed here")
+        if function == "references":
+            return [
+                self._described(item, item.id, [None, *args[1:]] if args[1:] else []) for item in self._loop_items(read)
+            ]
+        target = self._target(read)
+        if not target and self._graph.is_symbol(args[0]):
+            raise Failure(f"{function}() reads a resource whose condition is false")
+        resource = target.id if target else self._outside_id(args[0])
+        if function == "reference":
+            return self._described(target, resource, args[1:])
+        if target and target.secure_outputs is not None and function == "listoutputswithsecurevalues":
+            return target.secure_outputs
+        keys = Symbolic("list", resource, function, identity=(id_key(resource), function, canonical(args[1:])))
+        return as_secret(keys, frozenset([LISTED + keys.key]))
+
+    def _described(self, target: Node | None, resource: Any, options: list[Any]) -> Any:
+        version = options[0] if options and options[0] else target and target.scope.value(target.declared["apiVersion"])
+        if target and target.outputs is not None:
+            whole = Symbolic("resource", resource, identity=(id_key(resource),))
+            properties = Symbolic("get", whole, "properties", known={"outputs": target.outputs})
+            whole.known = {"properties": properties}
+        else:
+            whole = Symbolic("resource", resource, identity=(id_key(resource), version))
+        return whole if options[1:] else member(whole, "properties")
+
+    def _resource_info(self, read: PlannedRead) -> dict[str, Any]:
+        nodes = self._graph.find(read.args[0])[0] if read.args and self._graph.is_symbol(read.args[0]) else []
+        if not nodes or nodes[0].id is None:
+            raise (Failure if self.are_planned else Inconclusive)("resourceInfo() matches no resource")
+        node = nodes[0]
+        return {
+            "name": node.name,
+            "type": node.type,
+            "id": node.id,
+            "apiVersion": node.scope.value(node.declared["apiVersion"]),
+        }
