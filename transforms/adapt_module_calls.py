@@ -7,11 +7,13 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from itertools import takewhile
+from operator import attrgetter
 from typing import Any
 
 from armnorm.analysis.facts import Facts
 from armnorm.analysis.id_matching import IdMatcher
 from armnorm.analysis.reads import READ_NEEDLES, READING_SECTIONS, is_read
+from armnorm.analysis.strings import Hole, pieces_of
 from armnorm.analysis.symbols import Symbols
 from armnorm.analysis.types import Schema
 from armnorm.context import Context, transform
@@ -104,6 +106,11 @@ class _Unboxing:
     def rewrite(self, node: Expr, path: Path) -> Expr:
         root, steps = split_steps(node)
         steps = [Step(self.rewrite(key, path), form) for key, form in steps]
+        if is_call(root, "reference") and root.args and is_call(root.args[0], "if", 3):
+            options = root.args[1:]
+            return map_branches(
+                root.args[0], lambda each: self.rewrite(join_steps(call("reference", each, *options), steps), path)
+            )
         if read := _only_read(root):
             root, steps = self._unboxed(root, read, steps)
             if is_call(root, "if", 3):
@@ -119,7 +126,9 @@ class _Unboxing:
         if any(key != wanted for key, wanted in zip(keys, to_outputs, strict=False)):
             return root, steps
         name, rest = next(iter(keys[len(to_outputs) :]), None), keys[len(to_outputs) + 1 :]
-        boxes = self._boxes(read.args[0], name)
+        boxes = self._boxes(
+            read.args[0], name, reaches_outputs=len(keys) >= len(to_outputs), has_version=len(read.args) > 1
+        )
         if not boxes:
             return root, steps
         if name and (secure or rest[:1] == ["value"]):
@@ -134,7 +143,7 @@ class _Unboxing:
             whole = _merged(get(read, *to_outputs[:depth]), call("createObject", to_outputs[depth], whole))
         return map_branches(root, lambda branch: whole if branch == read else branch), steps
 
-    def _boxes(self, module: Expr, name: str | None) -> Boxes:
+    def _boxes(self, module: Expr, name: str | None, *, reaches_outputs: bool, has_version: bool) -> Boxes:
         """The module's boxed outputs, or only the one called `name`."""
 
         def boxes_of(path: Path) -> Boxes:
@@ -146,14 +155,19 @@ class _Unboxing:
                 if target := self._symbols.find(module):
                     return boxes_of(("resources", target.symbol))
         elif self._matcher.kind_of(module) is None:  # 1.0 takes a bare name too.
+            is_name = type(module) is str or (not has_version and pieces_of(module) != [Hole(module)])
             as_id = call("resourceId", DEPLOYMENT_TYPE, module)
-            if type(module) is str or any(match.same_name for match in self._matcher.matches(as_id)):
+            if is_name or any(match.same_name for match in self._matcher.matches(as_id)):
                 module = as_id
         matches = self._matcher.matches(module)
-        meant = [m.key for m in matches if m.is_certain] or [m.key for m in matches if m.same_name]
+        # Failing an equal name, a deployment that fits in the same place is taken for one of this template's own.
+        closest = (
+            [m.key for m in matches if test(m)] for test in map(attrgetter, ("is_certain", "same_name", "same_place"))
+        )
+        meant = next(filter(None, closest), [])
         if meant and all(boxes_of(path).keys() == boxes_of(meant[0]).keys() for path in meant):
             return boxes_of(meant[0])
-        is_opaque = name is not None and self._matcher.kind_of(module) is None
+        is_opaque = reaches_outputs and self._matcher.kind_of(module) is None
         if any(map(boxes_of, meant or (self._deployments if is_opaque else [match.key for match in matches]))):
             raise Problem("ARM110", "cannot tell which module this reads, and one that fits has its outputs boxed")
         return {}

@@ -8,21 +8,19 @@ a plain output, so the caller itself moves into a deployment that starts late en
 """
 
 from collections import defaultdict
-from functools import partial
 from typing import Any
 
-from armnorm.analysis.facts import condition_of
+from armnorm.analysis.facts import condition_of, levels_of
 from armnorm.analysis.mentions import Dependencies, Mention, happens, is_serial, read_mention, reads_of
 from armnorm.analysis.reads import READ_NEEDLES, READING_SECTIONS, is_list, is_read
-from armnorm.analysis.secrets import may_echo_secret
 from armnorm.analysis.symbols import Symbols, Target
 from armnorm.analysis.types import SECURE_TYPES
 from armnorm.context import Context, transform
 from armnorm.diagnostics import Path, Problem
-from armnorm.expressions.access import Use, only_members, replace_uses
+from armnorm.expressions.access import Use, only_members, replace_uses, uses_in
 from armnorm.expressions.bindings import COPY_INDEX, Loop, fresh_name, has_free_lambda_variable
 from armnorm.expressions.nodes import NULL, TRUE, Call, Expr, all_in_turn, call, get, named_by
-from armnorm.expressions.syntax import unparse
+from armnorm.expressions.syntax import parse, unparse
 from armnorm.expressions.values import to_json
 from armnorm.helper_deployments import Relay, helper_deployment, helper_output, slug
 from armnorm.structure import Resource, Template, without
@@ -30,24 +28,26 @@ from armnorm.transforms.hoist_quoted_text import hoist_quoted_text
 from armnorm.transforms.spell_out_targets import with_ids_as_symbols
 from armnorm.walk import sites_in, sites_in_resource
 
+_READ_IN_A_MODULE = "pass the value to a module that deploys the parent"
+
 
 @transform
 def delay_list_calls(template: Template, context: Context) -> Template:
     resources = template["resources"]
     if type(resources) is not dict or not any(
-        r.get("existing") and (r.get("dependsOn") or is_serial(r)) for r in resources.values()
+        r.get("existing") and (r.get("dependsOn") or is_serial(r) or levels_of(r) > 1) for r in resources.values()
     ):
         return template
     symbols = Symbols(template)
     late, moved = set(Dependencies(symbols).delayed), list[str]()
     while late:  # A caller that moves is no longer in this template, so its own keys become late too.
-        callers = dict.fromkeys(read.owner for read in _list_calls(symbols, context, late))
+        callers = dict.fromkeys(read.owner for read in _late_calls(symbols, context, late))
         if not (new := [symbol for symbol in callers if symbol is not None and symbol not in late]):
             break
         late.update(new)
         moved += new
         symbols = Symbols(with_ids_as_symbols(symbols, context, new, lambda symbol: True))
-    if not late or not _list_calls(symbols, context, late):
+    if not late or not _late_calls(symbols, context, late):
         return template
 
     relays = _relays(symbols, context, moved)
@@ -62,7 +62,7 @@ def delay_list_calls(template: Template, context: Context) -> Template:
         return replace_uses(expression, is_read, answer)
 
     calls: dict[Path, list[Mention]] = defaultdict(list)
-    for read in _list_calls(symbols, context, late):
+    for read in _late_calls(symbols, context, late):
         calls[read.path[:2]].append(read)
     symbols = Symbols(context.rewrite(symbols.template, READ_NEEDLES, through_relays, READING_SECTIONS))
     dependencies = Dependencies(symbols)
@@ -77,8 +77,18 @@ def delay_list_calls(template: Template, context: Context) -> Template:
     return symbols.template | result
 
 
-def _list_calls(symbols: Symbols, context: Context, late: set[str]) -> list[Mention]:
-    return [read for read in reads_of(symbols, context.walker, late) if read.use and is_list(read.use.call)]
+def _late_calls(symbols: Symbols, context: Context, late: set[str]) -> list[Mention]:
+    """The `list*` calls to late resources, and the reads of their children by id, which wait for the parent."""
+    calls = [read for read in reads_of(symbols, context.walker, late) if read.use and is_list(read.use.call)]
+    for text, path, _ in context.walker.sites(symbols.template, READ_NEEDLES, READING_SECTIONS):
+        for use in uses_in(parse(text), is_read):
+            parents = [match for match in symbols.all_ids.ancestors(use.call.args[0]) if match.key in late]
+            for match in parents if parents and not symbols.declares(use.call.args[0]) else ():
+                if path[:2] != ("resources", match.key):
+                    calls.append(
+                        read_mention(symbols, Target(match.key, match.item if match.is_certain else None), use, path)
+                    )
+    return calls
 
 
 def _relays(symbols: Symbols, context: Context, moved: list[str]) -> dict[str, Relay]:
@@ -86,11 +96,7 @@ def _relays(symbols: Symbols, context: Context, moved: list[str]) -> dict[str, R
     for read in reads_of(symbols, context.walker, reads):
         if read.use and not is_list(read.use.call):
             reads[read.target.symbol].append(read)
-
-    def is_secret(symbol: str, read: Call, keys: tuple[str, ...]) -> bool:
-        return may_echo_secret(symbols, symbol, keys, full=len(read.args) > 2)
-
-    return {symbol: Relay(reads[symbol], partial(is_secret, symbol)) for symbol in moved}
+    return {symbol: Relay(symbols, reads[symbol]) for symbol in moved}
 
 
 class _Move:
@@ -130,6 +136,12 @@ class _Move:
             target = self._dependencies.waits_for(read) if read.owner else Target(read.target.symbol)
             try:
                 declared = self._symbols.resources[target.symbol]
+                if read.owner in self._symbols.deployed_ancestors(target.symbol):
+                    raise Problem(
+                        "ARM112",
+                        f"in 1.0, listing '{target.symbol}' would wait for its parent, the caller",
+                        _READ_IN_A_MODULE,
+                    )
                 leaves_no_trace = declared.get("existing") and not is_serial(declared)
                 waits += self._dependencies.inherited_from(target) if leaves_no_trace else [to_json(target.spelled())]
             except Problem as problem:
@@ -167,9 +179,8 @@ class _Move:
         def localize(use: Use) -> Expr:
             node = use.call
             if target := self._late_targets.get(node):
-                return call(
-                    node.name, *(self._localized(arg, path) for arg in (self._symbols.id_of(target), *node.args[1:]))
-                )
+                resource_id = self._symbols.id_of(target) if self._symbols.find(node.args[0]) else node.args[0]
+                return call(node.name, *(self._localized(arg, path) for arg in (resource_id, *node.args[1:])))
             if own_loop and own_loop.owns(node):
                 offset = [self._localized(arg, path) for arg in node.args if type(arg) is not str]
                 index = self._pass("index", COPY_INDEX)
@@ -182,12 +193,12 @@ class _Move:
 
     def _pass_guarded(self, use: Use, path: Path, inner_loops_start: int) -> Expr:
         """The parent evaluates the call up front, so it has to skip it wherever the original did."""
-        node, mention = use.call, read_mention(self._template, Target(""), use, path)
+        node, mention = use.call, read_mention(self._symbols, Target(""), use, path)
         loops = mention.loops[inner_loops_start:]
         varying = loops[0] if loops and loops[0].counts_in(node) else None
         if has_free_lambda_variable(node) or any(loop.counts_in(node) for loop in loops[1:]):
             raise Problem("ARM112", f"{node.name}() varies inside a nested loop, and has to move with a list* call")
-        needed = happens(loops[1:] if varying else loops, all_in_turn(*mention.tests))
+        needed = happens(loops[1:] if varying else loops, all_in_turn(*mention.tests[: mention.sure_tests]))
         value = only_members(node, [use.keys]) if node.name == "deployment" else node
         passed = self._pass(node.name, value if needed == TRUE else call("if", needed, value, NULL), varying)
         return (

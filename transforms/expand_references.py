@@ -44,7 +44,7 @@ def expand_references(template: Template, context: Context) -> Template:
             if target and (target.item is not None or not symbols.loop(target.symbol)):
                 raise Problem("ARM203", "references() needs the symbolic name of a whole loop")
             if target:
-                mentions[use.call].append(read_mention(template, target, use, path))
+                mentions[use.call].append(read_mention(symbols, target, use, path))
                 members[use.call] += _members_used(expression, use.call)
         return expression
 

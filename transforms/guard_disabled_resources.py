@@ -94,9 +94,7 @@ class _Guards:
                 and all(self._is_valid_segment(s, resource) for s in segments)
             )
         # Two resources with one id become one node of the graph, where they could wait for themselves.
-        has_twin = self._names[resource["type"].lower(), self._facts.definition(node)] > 1 or (
-            loop and not loop.counts_in(node)
-        )
+        has_twin = self._names[resource["type"].lower(), self._outline(node)] > 1 or (loop and not loop.counts_in(node))
         return (
             not has_twin
             and len(segments) == levels_of(resource)
@@ -112,10 +110,14 @@ class _Guards:
         named = {node for node in self._facts.calls_behind(list(map(unparse, doubtful))) if node.name == "parameters"}
         return not named or named.isdisjoint(self._facts.calls_behind(resource["condition"]))
 
+    def _outline(self, name: Expr) -> tuple[str | None, ...]:
+        """Names with the same literal text are equal for some parameters."""
+        return tuple(piece.lower() if isinstance(piece, str) else None for piece in self._facts.pieces(name))
+
     @cached_property
-    def _names(self) -> Counter[tuple[str, Expr]]:
+    def _names(self) -> Counter[tuple[str, tuple[str | None, ...]]]:
         resources = self._symbols.resources.values()
-        return Counter((r["type"].lower(), self._facts.definition(to_expression(r["name"]))) for r in resources)
+        return Counter((r["type"].lower(), self._outline(to_expression(r["name"]))) for r in resources)
 
     @cached_property
     def _may_be_left_empty(self) -> bool:

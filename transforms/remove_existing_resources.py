@@ -49,7 +49,7 @@ class _Removal:
                 self._late_reads[read.target.symbol].append(read)
             else:
                 self._reads_by[read.owner].append(read)
-        self._relays = {symbol: Relay(reads) for symbol, reads in self._late_reads.items()}
+        self._relays = {symbol: Relay(symbols, reads) for symbol, reads in self._late_reads.items()}
         self._gated = set(filter(self._needs_gate, self._existing))
 
     def resources(self) -> dict[str, Resource]:

@@ -57,10 +57,17 @@ def with_ids_as_symbols(
         first, options = node.args[0], node.args[1:]
         if target := symbols.find(first):
             return node if first == (spelled := target.spelled()) else call(node.name, spelled, *options)
-        branches = [branch for branch, _ in branches_of(first)]
-        if branches[1:] and any(map(symbols.find, branches)):
-            return map_branches(first, lambda branch: read(call(node.name, branch, *options)))
-        if node.name == "references" or not (options or all(map(symbols.is_id, branches))):
+        choice = symbols.facts.definition(first)
+        branches = [branch for branch, _ in branches_of(choice)]
+        if branches[1:]:
+            reads = {branch: call(node.name, branch, *options) for branch in branches}
+            spelled_out = {branch: read(each) for branch, each in reads.items()}
+            return (
+                node
+                if spelled_out == reads and not any(map(symbols.find, branches))
+                else map_branches(choice, spelled_out.__getitem__)
+            )
+        if node.name == "references" or not (options or symbols.is_id(first)):
             raise Problem("ARM110", f"the argument of {node.name}() is computed, and may be a symbolic name or an id")
         target = find_by_id(first, lambda symbol: not options or is_delayed(symbol)) if leaving else None
         if not target:

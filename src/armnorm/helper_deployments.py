@@ -6,7 +6,9 @@ from typing import Any
 
 from armnorm.analysis.facts import DEPLOYMENT_NAME
 from armnorm.analysis.mentions import Mention
-from armnorm.analysis.resource_ids import scope_of
+from armnorm.analysis.resource_ids import SCHEMAS, scope_of
+from armnorm.analysis.secrets import may_echo_secret
+from armnorm.analysis.symbols import Symbols
 from armnorm.diagnostics import Problem
 from armnorm.expressions.access import Keys, only_members
 from armnorm.expressions.bindings import COPY_INDEX, fresh_name
@@ -16,7 +18,6 @@ from armnorm.expressions.values import to_json
 from armnorm.structure import DEPLOYMENT_TYPE, Resource, Template
 
 API_VERSION = "2025-04-01"
-_GROUP_SCHEMA = "https://schema.management.azure.com/schemas/2019-04-01/deploymentTemplate.json#"
 _NAME_LENGTH = 64 - len("-") - 13  # A deployment's name has 64 characters, and uniqueString() takes 13.
 
 
@@ -39,7 +40,7 @@ def helper_deployment(
         "uniqueString", DEPLOYMENT_NAME, f"{verb} {subject}", *([call("string", COPY_INDEX)] if copy else [])
     )
     body = {
-        "$schema": parent.get("$schema", _GROUP_SCHEMA),
+        "$schema": parent.get("$schema", SCHEMAS["resourceGroup"]),
         "contentVersion": "1.0.0.0",
         "parameters": {name: {"type": kind} for name, (kind, _) in arguments.items()},
         "resources": list(resources),
@@ -78,19 +79,20 @@ def helper_output(helper: Expr, name: str, *, secure: bool = False) -> Expr:
 class Relay:
     """Answers the `reference()` calls to a resource through the outputs of a helper that stands in for it.
 
-    Outputs enter deployment history, so they hold only the members that the readers use.
+    Outputs enter deployment history, so they hold only the members that the readers use, and are secure if
+    one of those may be a secret.
     """
 
-    def __init__(self, reads: Iterable[Mention], is_secret: Callable[[Call, Keys], bool] = lambda *_: False) -> None:
+    def __init__(self, symbols: Symbols, reads: Iterable[Mention]) -> None:
         self._keys: dict[tuple[Expr, ...], list[Keys]] = {}
         self._names: dict[tuple[Expr, ...], str] = {}
         self._secret: set[tuple[Expr, ...]] = set()
-        for use in (read.use for read in reads if read.use):
+        for symbol, use in ((read.target.symbol, read.use) for read in reads if read.use):
             options = use.call.args[1:]
             if options not in self._names:
                 self._names[options] = fresh_name("full" if options[1:] else "properties", self._names.values())
             self._keys.setdefault(options, []).append(use.keys)
-            if is_secret(use.call, use.keys):
+            if may_echo_secret(symbols, symbol, use.keys, full=len(options) > 1):
                 self._secret.add(options)
 
     def outputs(self, read: Callable[[tuple[Expr, ...]], Expr]) -> dict[str, Any]:

@@ -1,11 +1,13 @@
 """Converts a template at every depth: modules first, then the chain."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
 from armnorm.analysis.facts import Facts
 from armnorm.analysis.interface import Interface
+from armnorm.analysis.outside_outputs import outside_outputs
+from armnorm.analysis.resource_ids import with_true_schema
 from armnorm.audit import audit, constructs
 from armnorm.context import LOSSES, Context
 from armnorm.diagnostics import Diagnostic, Path, Refusal, as_written, diagnostic, has_errors
@@ -16,6 +18,7 @@ from armnorm.normalizing import normalized
 from armnorm.source import dump, once_per_template, private_copy
 from armnorm.structure import Template, module_body, resources_in
 from armnorm.transforms import CHAIN, adapt_module_calls
+from armnorm.walk import Walker
 
 _KEEP_MODULE = "keep this module as 2.0 with --allow nested-2.0"
 
@@ -40,6 +43,7 @@ class Conversion(NamedTuple):
     diagnostics: list[Diagnostic]
     changed: bool = False
     interface: Interface = Interface()
+    outside_outputs: tuple[tuple[str | None, Path], ...] = ()
 
 
 def convert(
@@ -72,8 +76,10 @@ def render(template: Template, *, compact: bool) -> bytes:
 @deep_input_allowed()
 def lower(document: Any, options: Options) -> Conversion:
     """Converts plain JSON data, or raises `Refusal`."""
-    result = _Converter(options).level(require_template(document), is_root=True)
-    diagnostics = list(dict.fromkeys(as_written(document, found) for found in result.diagnostics))
+    converter = _Converter(options)
+    result = converter.level(require_template(document), is_root=True)
+    found = [*result.diagnostics, *converter.boxes_read_from_afar(result)]
+    diagnostics = list(dict.fromkeys(as_written(document, each) for each in found))
     refuse_if_needed(diagnostics, options)
     return Conversion(result.template if result.changed else document, diagnostics, result.changed)
 
@@ -86,6 +92,7 @@ def refuse_if_needed(diagnostics: list[Diagnostic], options: Options) -> None:
 class _Converter:
     def __init__(self, options: Options) -> None:
         self._options = options
+        self._boxed_outputs: set[str] = set()
         self._once = once_per_template(partial(self.level, is_root=False))
 
     def level(self, template: Template, *, is_root: bool) -> Conversion:
@@ -93,13 +100,15 @@ class _Converter:
             level = normalized(template)
         except Refusal as refusal:
             return Conversion(template, list(refusal.diagnostics))
-        nested, interfaces = self._convert_modules(level)
+        nested, interfaces, outside = self._convert_modules(level)
         is_plain = next(constructs(level), None) is None
         if is_plain and not interfaces:
-            return Conversion(level, nested)
+            outside += outside_outputs(level, Walker())
+            return Conversion(level, nested, outside_outputs=tuple(outside))
 
         context = Context(level, is_root=is_root, allow=self._options.allow, modules=interfaces)
         level = symbolic = context.original
+        outside += outside_outputs(level, context.walker)
         for step in (adapt_module_calls,) if is_plain else CHAIN:
             symbolic, level = level, step(level, context)
         own = context.diagnostics
@@ -115,23 +124,36 @@ class _Converter:
                 found._replace(hint=f"{found.hint}; or {_KEEP_MODULE}") if found.severity == "error" else found
                 for found in own
             ]
-        return Conversion(level, own + nested, True, Interface() if is_plain else context.interface)
+        interface = Interface() if is_plain else context.interface
+        self._boxed_outputs.update(interface.outputs)
+        return Conversion(level, own + nested, True, interface, tuple(outside))
 
-    def _convert_modules(self, level: Template) -> tuple[list[Diagnostic], dict[Path, Interface]]:
+    def boxes_read_from_afar(self, root: Conversion) -> Iterator[Diagnostic]:
+        """Only a module's own parent knows to open its boxes."""
+        for name, path in root.outside_outputs:
+            if name in self._boxed_outputs or (name is None and self._boxed_outputs):
+                message = "this may read a module of another level, whose nullable or `any` output has to be boxed"
+                yield diagnostic("ARM111", message, path, "have that module's parent pass the value on")
+
+    def _convert_modules(
+        self, level: Template
+    ) -> tuple[list[Diagnostic], dict[Path, Interface], list[tuple[str | None, Path]]]:
         """Converts them in place: `normalized` has copied every object down to their bodies."""
         diagnostics: list[Diagnostic] = []
         interfaces: dict[Path, Interface] = {}
+        outside: list[tuple[str | None, Path]] = []
         facts = Facts(level)
         for path, resource in () if self._options.root_only else resources_in(level):
             if (body := module_body(resource, level)) is None:
                 diagnostics += map(self._as_allowed, unconverted(resource, path, facts))
                 continue
-            module = self._once(body)
+            module = self._once(with_true_schema(body, resource, level))
             resource["properties"]["template"] = module.template
             diagnostics += (found.under((*path, "properties", "template")) for found in module.diagnostics)
+            outside += ((name, (*path, "properties", "template", *keys)) for name, keys in module.outside_outputs)
             if module.changed:
                 interfaces[path] = module.interface
-        return diagnostics, interfaces
+        return diagnostics, interfaces, outside
 
     def _as_allowed(self, found: Diagnostic) -> Diagnostic:
         if found.severity == "error" and "nested-2.0" in self._options.allow:

@@ -1,4 +1,4 @@
-from tests.builders import BOOL, INT, LOGIN, STRING, loop, module, nullable, output, reader, site, template
+from tests.builders import BOOL, INT, LOGIN, STRING, existing, loop, module, nullable, output, reader, site, template
 from tests.cases import Case
 
 ON_AND_OFF = [{"on": True}, {"on": False}]
@@ -283,6 +283,17 @@ CASES = {
                 LOGINS | {"nullable": True},
             ),
             WITH_LOGIN,
+            whole=True,
+        ),
+        Case(
+            "refuses-a-read-from-another-level",
+            template(
+                {
+                    "outer": module("outer", template({"m": module("m", MAYBE, {"on": {"value": True}})})),
+                    "m": existing("m", type="Microsoft.Resources/deployments", dependsOn=["outer"]),
+                    "reader": reader(v="[reference('m').outputs.host.value]"),
+                }
+            ),
             whole=True,
         ),
         Case("leaves-a-key-vault-argument", passing(VAULT_SECRET, nullable("securestring")), WITH_LOGIN),

@@ -1,4 +1,18 @@
-from tests.builders import BOOL, INT, STORE, STRING, VERSION, existing, loop, module, output, reader, site, template
+from tests.builders import (
+    BOOL,
+    INT,
+    SITE,
+    STORE,
+    STRING,
+    VERSION,
+    existing,
+    loop,
+    module,
+    output,
+    reader,
+    site,
+    template,
+)
 from tests.cases import Case
 
 ON_AND_OFF = [{"on": True}, {"on": False}]
@@ -9,6 +23,9 @@ MAKER = {
     "maker": module("maker", template([site("store", type=STORE)])),
     "store": existing("store", dependsOn=["maker"]),
 }
+SECURE, PW = {"pw": {"type": "securestring"}}, "[parameters('pw')]"
+SLOT = existing("site/slot", type=f"{SITE}/slots")
+HOST_ID = f"format('{{0}}/host/default', resourceId('{STORE}', 'store'))"
 STORES = existing("[format('store{0}', copyIndex())]", copy=loop("stores", N))
 
 
@@ -96,6 +113,39 @@ CASES = {
             ON_AND_OFF,
         ),
         Case(
+            "rewrites-a-delayed-secret-through-a-secure-output",
+            template(
+                {
+                    "maker": module(
+                        "maker",
+                        template([site("store", type=STORE, properties={"key": PW})], parameters=SECURE),
+                        {"pw": {"value": PW}},
+                    ),
+                    "store": MAKER["store"],
+                    "site": reader(v="[reference('store').key]"),
+                },
+                parameters=SECURE,
+            ),
+            [{"pw": "s3cr3t-pw"}],
+        ),
+        Case(
+            "rewrites-a-child-that-its-own-parent-reads",
+            template({"slot": SLOT, "site": reader("site", v="[reference('slot').host]")}),
+        ),
+        Case(
+            "rewrites-a-gate-whose-test-could-fail",
+            template(
+                MAKER
+                | {
+                    "site": reader(
+                        v="[if(empty(reference('maker')), if(parameters('p').x, reference('store').tier, ''), '')]"
+                    )
+                },
+                parameters={"p": {"type": "object"}},
+            ),
+            [{"p": {}}],
+        ),
+        Case(
             "leaves-deployed-resources",
             template({"a": site("a"), "b": reader(depends_on=["a"], v="[reference('a').host]")}),
         ),
@@ -158,6 +208,14 @@ CASES = {
                 parameters={"n": INT},
             ),
             COUNTS,
+        ),
+        Case(
+            "rewrites-a-read-of-a-child-by-id",
+            template(MAKER | {"site": reader(key=f"[listKeys({HOST_ID}, '{VERSION}').key]")}),
+        ),
+        Case(
+            "refuses-a-parent-that-lists-its-child",
+            template({"slot": SLOT, "site": reader("site", v=f"[list('slot', '{VERSION}')]")}),
         ),
         Case("rewrites-an-output", template(MAKER, outputs={"size": output(f"[length({KEY})]", "int")})),
         Case(

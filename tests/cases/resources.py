@@ -130,6 +130,19 @@ CASES = {
             ),
         ),
         Case(
+            "rewrites-an-id-behind-a-choice",
+            template(
+                {
+                    "store": existing("store", type=SITE),
+                    "b": site("b"),
+                    "reader": reader(v="[reference(variables('id')).marker]"),
+                },
+                parameters={"on": BOOL},
+                variables={"id": f"[if(parameters('on'), resourceId('{SITE}', 'store'), resourceId('{SITE}', 'b'))]"},
+            ),
+            ON_AND_OFF,
+        ),
+        Case(
             "rewrites-a-choice-of-symbols",
             template(
                 {
@@ -175,6 +188,18 @@ CASES = {
             COLLECTED,
         ),
         Case("rewrites-secrets-through-a-secure-output", collecting("[references('sites')]"), COLLECTED),
+        Case(
+            "rewrites-an-echo-of-an-echo-through-a-secure-output",
+            template(
+                {
+                    "a": reader("a", key="[parameters('pw')]"),
+                    "sites": site(NUMBERED, copy=loop("sites", N), properties={"copied": "[reference('a').key]"}),
+                    "reader": reader(v="[map(references('sites'), lambda('x', lambdaVariables('x').copied))]"),
+                },
+                parameters={"n": INT, "pw": {"type": "securestring"}},
+            ),
+            COLLECTED,
+        ),
         Case("leaves-a-single-read", collecting("[reference('sites[0]').marker]"), COLLECTED),
         Case("refuses-what-is-not-a-loop", template({"a": site("a"), "reader": reader(v="[references('a')]")})),
     ],
@@ -230,6 +255,19 @@ CASES = {
     ],
     "resolve_symbols": [
         *map(in_scope, SCHEMAS),
+        Case(
+            "rewrites-a-module-by-where-it-runs-not-by-its-schema",
+            template({"m": module("m", template({"a": site("a"), "b": reader(depends_on=["a"])}, "subscription"))}),
+            whole=True,
+        ),
+        Case(
+            "rewrites-a-scope-with-levels-in-a-parameter",
+            template(
+                {"lock": site("lock", scope=f"[concat('{SITE}/', parameters('p'))]"), "b": reader(depends_on=["lock"])},
+                parameters={"p": STRING},
+            ),
+            [{"p": "a"}, {"p": "a/slots/b"}],
+        ),
         Case(
             "rewrites-places-that-may-be-empty",
             template(

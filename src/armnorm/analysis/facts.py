@@ -10,7 +10,7 @@ from armnorm.expressions.bindings import COPY_INDEX, Loop
 from armnorm.expressions.nodes import Access, Call, Expr, call, calls_in, get, is_call, named_by
 from armnorm.expressions.syntax import parse, unparse
 from armnorm.expressions.values import to_expression
-from armnorm.structure import Resource, Template, resources_in, variables_of
+from armnorm.structure import Resource, Template, property_loops, resources_in, variables_of
 from armnorm.walk import sites_in
 
 ID_FUNCTIONS = ("resourceId", "subscriptionResourceId", "tenantResourceId", "extensionResourceId")
@@ -41,6 +41,7 @@ _STRING_FUNCTIONS = (
     "base64",
     "substring",
 )
+_TOTAL = ("copyIndex", "string", "not", "and", "or", "equals", "empty", "true", "false", "null")
 _MAX_HOPS = 16
 
 
@@ -84,6 +85,8 @@ class Facts:
         if type(node) is not Access:
             return self.variables.get(named_by(node, "variables") or "")
         holder = self._written(node.base)
+        if type(holder) is list and type(node.key) is int and not property_loops({"copy": holder}):
+            return holder[node.key] if 0 <= node.key < len(holder) else None
         return holder.get(node.key) if type(holder) is dict and type(node.key) is str else None
 
     def constant(self, node: Expr) -> int | None:
@@ -198,7 +201,7 @@ class Facts:
         if not all(self.cannot_fail(arg, loop) for arg in node.args):
             return self.is_valid_name(node)
         # Variables are evaluated whether they are used or not.
-        if named_by(node, "parameters") or named_by(node, "variables") or node.name in ("copyIndex", "string"):
+        if named_by(node, "parameters") or named_by(node, "variables") or node.name in _TOTAL:
             return True
         if node.name == "format":
             return not any(type(piece) is Hole and (piece.style or piece.node == node) for piece in pieces_of(node))

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from armnorm.analysis.facts import CURRENT_GROUP, CURRENT_SUBSCRIPTION, ID_FUNCTIONS, Facts
 from armnorm.analysis.resource_ids import THIS_GROUP, THIS_SUBSCRIPTION, ResourceIds, scope_of
-from armnorm.analysis.strings import Hole, Piece, between_slashes, may_be_equal, merged
+from armnorm.analysis.strings import Hole, Piece, between_slashes, joined, may_be_equal, merged
 from armnorm.expressions.bindings import Loop
-from armnorm.expressions.nodes import Access, Call, Expr, call, is_call
+from armnorm.expressions.nodes import Access, Call, Expr, call, get, is_call
 from armnorm.structure import Resource, Template
 from armnorm.walk import loop_of
 
@@ -49,11 +49,28 @@ class IdMatcher:
 
     def matches(self, node: Expr) -> list[Match]:
         if node not in self._matches:
-            wanted = self._parsed(node)
-            candidates = self._by_type.get(wanted.kind, []) if wanted else []
-            found = (self._compare(wanted, key, resource) for key, resource in candidates if wanted)
-            self._matches[node] = [match for match in found if match]
+            self._matches[node] = self._fitting(self._parsed(node))
         return self._matches[node]
+
+    def ancestors(self, node: Expr) -> list[Match]:
+        """The resources that the id is a child of. ARM makes a read wait for such a resource too."""
+        if not (wanted := self._parsed(node)):
+            return []
+        namespace, *types = wanted.kind.split("/")
+        names = between_slashes(wanted.names)
+        if len(names) != len(types):
+            names = [[Hole(get(call("split", joined(wanted.names), "/"), at))] for at in range(len(types))]
+        ids = (
+            _Id(wanted.place, "/".join([namespace, *types[:depth]]), _slashed(names[:depth]))
+            for depth in range(1, len(types))
+        )
+        return [match for ancestor in ids for match in self._fitting(ancestor)]
+
+    def _fitting(self, wanted: _Id | None) -> list[Match]:
+        found = (
+            (self._compare(wanted, *candidate) for candidate in self._by_type.get(wanted.kind, ())) if wanted else ()
+        )
+        return [match for match in found if match]
 
     def _compare(self, wanted: _Id, key: Any, resource: Resource) -> Match | None:
         if key not in self._declared:
@@ -77,6 +94,10 @@ class IdMatcher:
         words = [
             str(segment[0]).lower() if len(segment) == 1 and type(segment[0]) is str else "" for segment in segments
         ]
+        first = segments[0][0] if len(segments[0]) == 1 and segments[1:] else None
+        if isinstance(first, Hole) and "providers" not in words and (parent := self._parsed(first.node)):
+            kind = "/".join([parent.kind, *words[1::2]])  # As in format('{0}/host/default', resourceId(..)).
+            return _Id(parent.place, kind, _slashed([parent.names, *segments[2::2]]))
         start = max((position + 1 for position, word in enumerate(words) if word == "providers"), default=0)
         kinds, names = words[start : start + 1] + words[start + 1 :: 2], segments[start + 2 :: 2]
         if not names or not all(kinds) or "." not in kinds[0]:

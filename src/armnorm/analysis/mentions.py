@@ -15,7 +15,7 @@ from armnorm.expressions.bindings import COPY_INDEX, Loop, fresh_name, lambda_na
 from armnorm.expressions.nodes import FALSE, TRUE, Expr, all_in_turn, any_of, branches_of, call, is_call, replace_calls
 from armnorm.expressions.syntax import parse
 from armnorm.expressions.values import to_expression, to_json
-from armnorm.structure import Resource, Template
+from armnorm.structure import Resource
 from armnorm.walk import Walker, loops_at
 
 _MAX_NEEDLES = 8
@@ -31,6 +31,7 @@ class Mention(NamedTuple):
     loops: tuple[Loop, ...]
     tests: tuple[Expr, ...]
     use: Use | None = None
+    sure_tests: int | None = None  # how many of `tests` can be evaluated in turn without failing; None for all
 
     @property
     def owner(self) -> str | None:
@@ -43,9 +44,18 @@ class Mention(NamedTuple):
         return any(loop.counts_in(part) for loop in self.loops for part in parts)
 
 
-def read_mention(template: Template, target: Target, use: Use, path: Path) -> Mention:
-    tests = (condition_of(template[str(path[0])][path[1]]), *filter(is_known_up_front, use.tests))
-    return Mention(target, path, tuple(loops_at(template, path)), tuple(test for test in tests if test != TRUE), use)
+def read_mention(symbols: Symbols, target: Target, use: Use, path: Path) -> Mention:
+    condition = condition_of(symbols.template[str(path[0])][path[1]])
+    tests, sure, is_past_unknown = [condition] * (condition != TRUE), None, False
+    for test in use.tests:
+        if not is_known_up_front(test):
+            is_past_unknown = True
+        elif test != TRUE:
+            # A run-time test may be all that keeps a later one from failing.
+            if is_past_unknown and sure is None and not symbols.facts.cannot_fail(test):
+                sure = len(tests)
+            tests.append(test)
+    return Mention(target, path, tuple(loops_at(symbols.template, path)), tuple(tests), use, sure)
 
 
 def needles_for(wanted: Collection[str]) -> Sequence[str]:
@@ -61,7 +71,7 @@ def reads_of(symbols: Symbols, walker: Walker, wanted: Collection[str]) -> list[
         for use in uses_in(parse(text), is_read):
             with suppress(Problem):  # spell_out_targets reports these.
                 if (target := symbols.read_target(use.call)) and target.symbol in wanted:
-                    found.append(read_mention(symbols.template, target, use, path))
+                    found.append(read_mention(symbols, target, use, path))
     return found
 
 
@@ -103,13 +113,16 @@ class Dependencies:
 
     @cached_property
     def delayed(self) -> set[str]:
-        """The existing resources that 2.0 fetches only after something has been deployed, or one batch at a time."""
+        """The existing resources that 2.0 fetches at another moment than 1.0 would.
+
+        That is after something has been deployed, or one batch at a time, or without waiting for a deployed parent.
+        """
         resources = self.symbols.resources
 
         def waits(symbol: str) -> bool:
             named = [entry for entry in self.of[symbol] if resources[entry.target.symbol].get("existing")]
             entries = max(len(self.of[symbol]), len(resources[symbol].get("dependsOn", ())))
-            return len(named) < entries or is_serial(resources[symbol])
+            return len(named) < entries or is_serial(resources[symbol]) or bool(self.symbols.deployed_ancestors(symbol))
 
         pending = [symbol for symbol, resource in resources.items() if resource.get("existing")]
         delayed = set(pending := list(filter(waits, pending)))
@@ -132,7 +145,7 @@ class Dependencies:
             in_step = loops[0].size == own_loop.size and loops[0].takes_bare_index
             if in_step and Facts.is_own_index(item, loops[0]):
                 return TRUE
-        test = all_in_turn(*mention.tests, TRUE if item is None else call("equals", item, _ITEM))
+        test = all_in_turn(*mention.tests[: mention.sure_tests], TRUE if item is None else call("equals", item, _ITEM))
         if mention.use is None and loops and not mention.varies_by_item:
             return all_in_turn(self._is_waited_through(str(mention.owner)), test)
         return happens(loops, test)

@@ -5,7 +5,8 @@ from functools import cache
 
 from armnorm.analysis.reads import is_known_up_front
 from armnorm.analysis.types import Schema
-from armnorm.expressions.nodes import FALSE, NULL, TRUE, Call, Expr, call, is_null, named_by, negate
+from armnorm.expressions.access import split_steps
+from armnorm.expressions.nodes import FALSE, NULL, TRUE, Call, Expr, call, is_call, is_null, named_by, negate
 from armnorm.expressions.syntax import is_expression, parse
 
 _NEVER_NULL = frozenset(
@@ -30,6 +31,8 @@ def presence(output: Schema, parameters: Mapping[str, Schema]) -> Expr | None:
             return FALSE
         if not isinstance(node, tuple) or named_by(node, "parameters") in required():
             return TRUE
+        if _is_module_output(node):
+            return TRUE
         if type(node) is Call:
             if node.name.lower() in _NEVER_NULL:
                 return TRUE
@@ -48,3 +51,10 @@ def presence(output: Schema, parameters: Mapping[str, Schema]) -> Expr | None:
 
     value = output.get("value")
     return of(parse(value)) if is_expression(value) else FALSE if value is None and "copy" not in output else TRUE
+
+
+def _is_module_output(node: Expr) -> bool:
+    """`reference(..).outputs.name.value`. A null output has no `value`, so this fails rather than yield null."""
+    root, steps = split_steps(node)
+    keys = [key for key, form in steps if form in ("dot", "index")]
+    return is_call(root, "reference") and len(steps) == len(keys) == 3 and keys[::2] == ["outputs", "value"]

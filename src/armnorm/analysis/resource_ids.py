@@ -2,11 +2,11 @@
 
 from typing import Literal, TypeAlias
 
-from armnorm.analysis.facts import CURRENT_GROUP, CURRENT_SUBSCRIPTION, ID_FUNCTIONS, Facts, levels_of
+from armnorm.analysis.facts import CURRENT_GROUP, CURRENT_SUBSCRIPTION, ID_FUNCTIONS, Facts, is_hash, levels_of
 from armnorm.analysis.strings import Hole, between_slashes, joined, pieces_of
 from armnorm.expressions.nodes import Call, Expr, call, get, is_call
 from armnorm.expressions.values import to_expression
-from armnorm.structure import Resource, Template, is_deployment
+from armnorm.structure import Resource, Template, is_deployment, lower_keys
 
 Scope: TypeAlias = Literal["resourceGroup", "subscription", "managementGroup", "tenant"]
 
@@ -15,6 +15,12 @@ SUBSCRIPTION_PATTERN = "/subscriptions/{0}"
 MANAGEMENT_GROUPS = "Microsoft.Management/managementGroups"
 THIS_GROUP, THIS_SUBSCRIPTION = get(call("resourceGroup"), "id"), get(call("subscription"), "id")
 TENANT = ""
+SCHEMAS: dict[Scope, str] = {
+    "resourceGroup": "https://schema.management.azure.com/schemas/2019-04-01/deploymentTemplate.json#",
+    "subscription": "https://schema.management.azure.com/schemas/2018-05-01/subscriptionDeploymentTemplate.json#",
+    "managementGroup": "https://schema.management.azure.com/schemas/2019-08-01/managementGroupDeploymentTemplate.json#",
+    "tenant": "https://schema.management.azure.com/schemas/2019-08-01/tenantDeploymentTemplate.json#",
+}
 _SCOPE_IDS: dict[Scope, Expr] = {
     "resourceGroup": THIS_GROUP,
     "subscription": THIS_SUBSCRIPTION,
@@ -24,7 +30,7 @@ _SCOPE_IDS: dict[Scope, Expr] = {
 
 
 def scope_of(template: Template) -> Scope:
-    schema = template.get("$schema", "").lower()
+    schema = str(template.get("$schema") or lower_keys(template).get("$schema")).lower()
     return next((scope for scope in _SCOPE_IDS if f"{scope.lower()}deploymenttemplate" in schema), "resourceGroup")
 
 
@@ -117,6 +123,11 @@ class ResourceIds:
             kinds, names = [namespace, *rest[::2]], rest[1::2]
             kind = "/".join(str(joined(segment)) for segment in kinds)
             is_plain = not any(isinstance(piece, Hole) for segment in kinds for piece in segment)
+            # A computed name may hold further levels, unless it is known for the name of one resource.
+            holes = [piece.node for name in names for piece in name if isinstance(piece, Hole)]
+            is_plain = is_plain and (
+                of_deployment or all(is_hash(hole) or self._facts.is_valid_name(hole) for hole in holes)
+            )
             if is_plain and len(rest) % 2 == 0 and "/providers/" not in kind.lower():
                 return self._below(place, kind, [self._facts.as_string(name) for name in names])
             return call("format", "{0}/providers/{1}", place, scope)
@@ -129,3 +140,16 @@ class ResourceIds:
 
 def _may_be_tenant(parent: Expr) -> bool:
     return parent == TENANT or (is_call(parent, "if", 3) and any(map(_may_be_tenant, parent.args[1:])))
+
+
+def with_true_schema(body: Template, deployment: Resource, parent: Template) -> Template:
+    """ARM runs a module wherever its deployment says, whatever its `$schema`. Ids are built from that."""
+    claimed, has_location = scope_of(body), "location" in deployment
+    if has_location == (claimed != "resourceGroup") or (has_location and "resourceGroup" in deployment):
+        return body
+    scope: Scope = "resourceGroup"  # Only there does a deployment go without a location.
+    if has_location:
+        scope = "subscription" if "subscriptionId" in deployment else scope_of(parent)
+        scope = "tenant" if deployment.get("scope") == "/" else "managementGroup" if deployment.get("scope") else scope
+    key = next((key for key in body if key.lower() == "$schema"), "$schema")
+    return body | {key: SCHEMAS[scope]} if scope != claimed and "languageversion" in lower_keys(body) else body

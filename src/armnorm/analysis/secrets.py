@@ -1,34 +1,84 @@
 """What must not pass through the plain parameters and outputs of a helper deployment."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from armnorm.analysis.facts import Facts
-from armnorm.analysis.reads import is_list
+from armnorm.analysis.reads import is_list, is_read
 from armnorm.analysis.symbols import Symbols
-from armnorm.analysis.types import SECURE_TYPES
-from armnorm.expressions.access import Keys
+from armnorm.diagnostics import Problem, Refusal
+from armnorm.expressions.access import Keys, uses_in
 from armnorm.expressions.nodes import Call, named_by
-from armnorm.structure import is_deployment, property_loops
+from armnorm.expressions.syntax import parse
+from armnorm.normalizing import normalized
+from armnorm.structure import Resource, Template, is_deployment, module_body, property_loops, resources_in
+from armnorm.walk import sites_in
 
 
 def may_echo_secret(symbols: Symbols, symbol: str, keys: Keys, *, full: bool) -> bool:
-    """Whether the member at `keys`, in the result of `reference()`, may be a secret that the template sent."""
-    resource = symbols.resources[symbol]
-    if is_deployment(resource):  # What a deployment returns is in its history already.
-        return False
-    sent: Any = resource if full else resource.get("properties")
+    """Whether the member at `keys`, in the result of `reference()`, may be a secret that this file sent to Azure."""
+    pending = [(symbol, keys if full else ("properties", *keys))]
+    seen = set(pending)
+    while pending:
+        symbol, keys = pending.pop()
+        resource = symbols.resources[symbol]
+        if is_deployment(resource):  # What a deployment returns is in its history already.
+            continue
+        if resource.get("existing"):
+            if any(
+                may_hold_secret(_sent(writer, keys), facts)
+                for writer, facts in _writers(symbols.template, resource["type"])
+            ):
+                return True
+        elif may_hold_secret(sent := _sent(resource, keys), symbols.facts):
+            return True
+        else:  # What it was sent may be the echo of another resource.
+            pending += (new := set(_reads_in(sent, symbols)) - seen)
+            seen |= new
+    return False
+
+
+def may_hold_secret(value: Any, facts: Facts) -> bool:
+    try:
+        return any(is_list(node) or _may_be_secure(node, facts) for node in facts.calls_behind(value))
+    except Problem:
+        return True
+
+
+def _sent(resource: Resource, keys: Keys) -> Any:
+    sent: Any = resource
     for key in keys:
         if type(sent) is not dict or property_loops(sent) or any(name.startswith("[") for name in sent):
             break
         sent = next((value for name, value in sent.items() if name.lower() == key.lower()), None)
-    return may_hold_secret(sent, symbols.facts)
+    return sent
 
 
-def may_hold_secret(value: Any, facts: Facts) -> bool:
-    return any(is_list(node) or _may_be_secure(node, facts) for node in facts.calls_behind(value))
+def _writers(level: Template, kind: str) -> Iterator[tuple[Resource, Facts]]:
+    """The resources of that type which this level or its modules deploy. An existing resource may be one of them."""
+    facts = Facts(level)
+    for _, resource in resources_in(level):
+        if resource.get("type", "").lower() == kind.lower():
+            yield resource, facts
+        elif body := module_body(resource, level):
+            with suppress(Refusal):  # A module that was left as it is has not been normalized yet.
+                yield from _writers(normalized(body), kind)
+
+
+def _reads_in(value: Any, symbols: Symbols) -> Iterator[tuple[str, Keys]]:
+    for text, _, _ in sites_in(value):
+        for use in uses_in(parse(text), is_read):
+            with suppress(Problem):
+                is_full = len(use.call.args) > (1 if use.call.name == "references" else 2)
+                keys = () if use.call.name == "references" else use.keys
+                if target := symbols.find(use.call.args[0]):
+                    yield target.symbol, keys if is_full else ("properties", *keys)
+                for match in () if target else symbols.all_ids.matches(use.call.args[0]):
+                    yield match.key, keys if is_full else ("properties", *keys)
 
 
 def _may_be_secure(node: Call, facts: Facts) -> bool:
     name = named_by(node, "parameters")
     candidates = [facts.parameters.get(name, {})] if name else facts.parameters.values()
-    return node.name == "parameters" and any(entry.get("type") in SECURE_TYPES for entry in candidates)
+    return node.name == "parameters" and any(entry.get("type", "").lower().startswith("secure") for entry in candidates)

@@ -12,7 +12,8 @@ from armnorm.analysis.strings import Hole, pieces_of
 from armnorm.diagnostics import Problem
 from armnorm.expressions.bindings import Loop
 from armnorm.expressions.nodes import Call, Expr, call, is_call
-from armnorm.expressions.values import to_expression
+from armnorm.expressions.syntax import unparse
+from armnorm.expressions.values import to_expression, to_json
 from armnorm.structure import Resource, Template
 from armnorm.walk import loop_of
 
@@ -106,15 +107,38 @@ class Symbols:
 
         def find(node: Expr, matters: Callable[[str], bool]) -> Target | None:
             matches = matcher.matches(node)
+            if not matches and matcher.kind_of(node) is None:  # A wholly computed id may still be made from one.
+                inside = sorted(self.facts.calls_behind(to_json(node)), key=unparse)
+                made_from = (match for each in inside if each.name in ID_FUNCTIONS for match in matcher.matches(each))
+                matches = [match._replace(same_name=False) for match in made_from if match.is_certain]
             if certain := [match for match in matches if match.is_certain]:
                 return Target(certain[0].key, certain[0].item)
             unsure = next((match.key for match in matches if matters(match.key)), None)
-            if unsure is not None and not any(match.is_certain for match in self._all_ids.matches(node)):
+            if unsure is not None and not self.declares(node):
                 raise Problem("ARM110", f"this id may or may not be that of '{unsure}'")
             return None
 
         return find
 
+    def declares(self, resource_id: Expr) -> bool:
+        return any(match.is_certain for match in self.all_ids.matches(resource_id))
+
+    def deployed_ancestors(self, symbol: str) -> list[str]:
+        """The resources that this template deploys, and that the resource is certainly a child of."""
+        kind = self.resources[symbol]["type"].lower()
+        if not any(kind.startswith(deployed) for deployed in self._deployed_types):
+            return []
+        ancestors = self.all_ids.ancestors(self._ids_as_written.of(self.resources[symbol]))
+        return [match.key for match in ancestors if match.is_certain and not self.resources[match.key].get("existing")]
+
     @cached_property
-    def _all_ids(self) -> IdMatcher:
+    def _deployed_types(self) -> set[str]:
+        return {resource["type"].lower() + "/" for resource in self.resources.values() if not resource.get("existing")}
+
+    @cached_property
+    def _ids_as_written(self) -> ResourceIds:
+        return ResourceIds(self.template, self.facts, as_written=True)
+
+    @cached_property
+    def all_ids(self) -> IdMatcher:
         return IdMatcher(self.template, self.facts, self.resources.items())
