@@ -93,6 +93,7 @@ def test_secrets_are_masked(armnorm_command, save, style):
         "plain": "[parameters('pw')]",
         "derived": "[base64(concat('a', parameters('pw')))]",
         "piece": "[split(parameters('pw'), '-')[0]]",
+        "parsed": "[json(format('{{\"{0}\": 1}}', parameters('pw')))]",
         "member": "[parameters('login')]",
         "beside": "[format('{0}{1}', reference('a').host, parameters('pw'))]",
         "[parameters('pw')]": 1,
@@ -127,3 +128,9 @@ def test_a_failure_and_an_unknown_function_name_their_place(armnorm_command, sav
 def test_parameters_must_be_a_parameters_file(armnorm_command, save):
     done = armnorm_command("expand", save(template()), "-p", "main.json")
     assert (done.returncode, "not a parameters file" in done.stderr) == (2, True)
+
+
+def test_a_small_template_that_describes_a_huge_value_is_inconclusive():
+    doubling = {f"v{n + 1}": [f"[variables('v{n}')]"] * 2 for n in range(60)}
+    with pytest.raises(armnorm.Refusal, match="ARM603"):
+        armnorm.expand(template(variables={"v0": 1} | doubling))

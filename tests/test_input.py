@@ -70,6 +70,7 @@ BAD = {
     "key-in-two-cases": ('{"resources": {}, "Resources": {}}', 2),
     "repeated-symbol": (json.dumps(template({"a": site("a"), "b": site("b")}), indent=2).replace('"b":', '"a":'), 1),
     "malformed-expression": (template({"r": reader(v="[concat('s3cr3t' 'b')]")}), 1),
+    "too-many-values": ("[" + "{}," * (limits.MAX_JSON_MARKS // 2) + "1]", 2),
     "too-deep": (DEEP, 2),
     "far-too-deep": ("[" * 100_000, 2),
     "far-too-deep-after-a-comment": ("// x\n" + "[" * 100_000, 2),

@@ -34,9 +34,18 @@ def test_what_is_packed(armnorm_command, offer, save, snapshot):
     os.rename("offer/mainTemplate.json", "offer/MAINTEMPLATE.json")
     save("echo é", "offer/scripts/set up.sh")
     save("{ not json", "offer/data.json")
-    for name in (".env", ".git/config", "main.bicep", "main.bicepparam", "bicepconfig.json", "main.parameters.json"):
+    for name in (
+        ".env",
+        ".git/config",
+        "main.bicep",
+        "main.bicepparam",
+        "bicepconfig.json",
+        "main.parameters.dev.json",
+    ):
         save("left out", f"offer/{name}")
     save({"$schema": "https://x/deploymentParameters.json#", "parameters": {}}, "offer/dev.json")
+    save({"$schema": "https://x/deploymentParameters.json#", "parameters": {}}, "offer/prod.json.bak")
+    save({"password": {"value": "x"}}, "offer/bare.json")
     save("old package", "offer/offer.zip")
     save("outside", "secret.txt")
     for link, target in (
@@ -70,12 +79,18 @@ def test_linked_templates_are_converted_and_keep_their_interface(armnorm_command
         "offer/mainTemplate.json",
     )
     save(linked := template({"a": site("a")}, parameters={"p": nullable("array")}), "offer/nested/linked.json")
+    save(linked, "offer/other.template")
     assert armnorm_command("package", offer, "-o", "offer.zip", "--strict").stderr == ""
+    assert contents()["other.template"] == contents()["nested/linked.json"]
     assert json.loads(contents()["nested/linked.json"]) == armnorm.convert(linked)
 
 
 def test_nested_deployments_without_attribution_and_links_that_lead_out(armnorm_command, offer, save):
     save(MAIN | {"resources": {"linked": LINK}}, "offer/mainTemplate.json")
+    done = armnorm_command("package", offer, "-o", "offer.zip")
+    assert (done.returncode, "ARM501: the package has no 'nested/linked.json'" in done.stderr) == (1, True)
+    elsewhere = LINK | {"properties": {"templateLink": {"uri": "https://example.com/other.json"}}}
+    save(MAIN | {"resources": {"linked": elsewhere}}, "offer/mainTemplate.json")
     done = armnorm_command("package", offer, "-o", "offer.zip", "--query", "diagnostics[].code")
     assert (done.returncode, json.loads(done.stdout)) == (0, ["ARM302", "ARM304"])
 
@@ -115,6 +130,7 @@ def test_a_faulty_offer_writes_nothing(armnorm_command, offer, save, folder, sna
 
 def test_the_package_does_not_replace_a_source(armnorm_command, offer):
     assert armnorm_command("package", offer, "-o", "offer/mainTemplate.json").returncode == 2
+    assert armnorm_command("offer/mainTemplate.json", "-o", "main.bicep").returncode == 2
 
 
 def test_without_bicep_it_says_how_to_install_it(armnorm_command, save, folder):

@@ -63,7 +63,7 @@ def test_a_broken_conversion_is_different(armnorm_command, save, snapshot, kind)
 
 
 def test_a_gate_counts_by_what_it_does():
-    read = f"[reference(resourceId('Microsoft.Storage/storageAccounts', 'store'), '{VERSION}').tier]"
+    read = f"[string(reference(resourceId('Microsoft.Storage/storageAccounts', 'store'), '{VERSION}'))]"
     by_hand = template([module("anything", template([], outputs={"o": output(read)})), reader(depends_on=["anything"])])
     assert armnorm.verify(BREAKABLE["gate"], by_hand).verdict == "equivalent"
     converted = armnorm.convert(BREAKABLE["gate"])
@@ -111,3 +111,41 @@ def test_a_differing_secret_is_not_printed(armnorm_command, save):
     values = save({"parameters": as_arguments({"pw": "s3cr3t"})}, "p.json")
     done = armnorm_command("verify", save(before), save(after, "after.json"), "-p", values, "--format", "json")
     assert (done.returncode, b"s3cr3t" in done.stdout.lower()) == (1, False)
+
+
+MODE = {"mode": {"type": "string", "allowedValues": ["new", "existing"]}}
+IF_EXISTING = {"condition": "[equals(parameters('mode'), 'existing')]"}
+OPTIONAL = {"p": {"type": "string", "defaultValue": "a"}}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "verdict"),
+    [
+        (
+            template([site("a"), reader(depends_on=["a"]) | IF_EXISTING], parameters=MODE),
+            template([site("a"), reader() | IF_EXISTING], parameters=MODE),
+            "different",
+        ),
+        (template(parameters=OPTIONAL), template(parameters={"p": {"type": "string"}}), "different"),
+        (template(parameters=OPTIONAL), template(), "different"),
+        (template(outputs={"o": output("a")}), template(outputs={"o": output("a", "securestring")}), "different"),
+        (template([]), template([], variables={f"v{n}": n for n in range(513)}), "different"),
+        (
+            template({"a": site("a"), "b": reader(v="[tryGet(reference('a'), 'x')]")}),
+            template({"a": site("a"), "b": reader(v="[reference('a').x]")}),
+            "inconclusive",
+        ),
+        (
+            template({"a": site("a"), "b": reader(depends_on=["a"], v=1)}),
+            template({"a": site("a"), "b": reader(v="[if(empty(reference('a')), json('!'), 1)]")}),
+            "inconclusive",
+        ),
+    ],
+    ids=["second-choice", "now-required", "parameter-gone", "output-secrecy", "limit", "strict-read", "failing-branch"],
+)
+def test_subtle_changes_are_not_equivalent(before, after, verdict):
+    assert armnorm.verify(before, after).verdict == verdict
+
+
+def test_an_empty_file_name_is_not_ignored(armnorm_command, save):
+    assert armnorm_command("verify", save(template()), "").returncode == 2

@@ -117,6 +117,9 @@ CODES = {
     "ARM504": Code("warning", "A link is left out of the package", "copy the file into the offer's folder"),
     "ARM505": Code("error", "Two files would have one name in the package", "remove or rename one of them"),
     "ARM506": Code("warning", "mainTemplate.bicep is not used", "remove mainTemplate.json to have it built afresh"),
+    "ARM507": Code(
+        "note", "A parameters file is left out", "if the offer needs this file, give it another name and form"
+    ),
     # ARM6xx: expand and verify.
     "ARM601": Code("error", "The deployment would fail", "mend the template or the parameters"),
     "ARM602": Code("error", "A parameter's value is needed", "give it a value in a parameters file, and pass -p"),

@@ -58,8 +58,8 @@ def readable(path: str) -> str:
     return os.fsencode(path).decode(errors="replace")
 
 
-def file_diagnostic(code: str, message: str, path: str) -> Diagnostic:
-    return diagnostic(code, message)._replace(file=readable(path), line=1, column=1)
+def file_diagnostic(code: str, message: str, path: str, hint: str = "") -> Diagnostic:
+    return diagnostic(code, message, hint=hint)._replace(file=readable(path), line=1, column=1)
 
 
 def read_bytes(path: str, most: int = -1) -> bytes:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 MAX_FILE_BYTES = 64 * 2**20
+MAX_JSON_MARKS = 5_000_000  # commas and opening brackets, which bound the number of values
 MAX_JSON_DEPTH = 200
 MAX_EXPRESSION_DEPTH = 500
 MAX_EXPRESSION_LENGTH = 1_000_000

@@ -1,19 +1,24 @@
 """Which files of an offer's folder go into its package."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
+from itertools import count
 from pathlib import Path
+from typing import Any
 
 from armnorm.diagnostics import Diagnostic, Refusal
+from armnorm.documents import kind_of
 from armnorm.files import file_diagnostic, readable
 
-_SOURCES = (".bicep", ".bicepparam", ".parameters.json", ".parameters.jsonc")
-_SOURCE_NAMES = ("bicepconfig.json", "parameters.json")
+_PARAMETERS_NAME = re.compile(r"(^|\.)parameters\.(.*\.)?json")
+_MAX_ENTRIES = 20_000
 
 
 def files_in(folder: Path, output: Path, report: Callable[[Diagnostic], None]) -> Iterator[tuple[str, Path]]:
     """Each visible file, with its name in the package. A link is followed only to a visible file of the folder."""
     root, own_output = Path(os.path.realpath(folder)), Path(os.path.realpath(output))
+    entries = count(1)
 
     def below(directory: Path, ancestors: frozenset[Path]) -> Iterator[tuple[str, Path]]:
         try:
@@ -23,6 +28,10 @@ def files_in(folder: Path, output: Path, report: Callable[[Diagnostic], None]) -
                 [file_diagnostic("ARM001", f"cannot read the folder: {error.strerror}", str(directory))]
             ) from None
         for path in visible:
+            if next(entries) > _MAX_ENTRIES:
+                raise Refusal(
+                    [file_diagnostic("ARM005", f"the folder has more than {_MAX_ENTRIES:,} entries", str(folder))]
+                )
             real = Path(os.path.realpath(path))
             if real == own_output:
                 continue
@@ -37,7 +46,18 @@ def files_in(folder: Path, output: Path, report: Callable[[Diagnostic], None]) -
     return below(folder, frozenset([root]))
 
 
-def is_source(path: Path) -> bool:
-    """Bicep sources and parameter files, told by name. The latter may hold the publisher's own secrets."""
-    names = (path.name.lower(), os.path.basename(os.path.realpath(path)).lower())
-    return any(name.endswith(_SOURCES) or name in _SOURCE_NAMES for name in names)
+def _names(path: Path) -> tuple[str, str]:
+    return path.name.lower(), os.path.basename(os.path.realpath(path)).lower()
+
+
+def is_bicep_source(path: Path) -> bool:
+    return any(name.endswith((".bicep", ".bicepparam")) or name == "bicepconfig.json" for name in _names(path))
+
+
+def is_parameters_file(path: Path, document: Any) -> bool:
+    """Told by name or by content, and generously, because these may hold the publisher's own secrets."""
+    entries = document.values() if type(document) is dict else ()
+    is_bare = bool(entries) and all(
+        type(entry) is dict and entry.keys() in ({"value"}, {"reference"}) for entry in entries
+    )
+    return is_bare or kind_of(document) == "parameters" or any(_PARAMETERS_NAME.search(name) for name in _names(path))

@@ -14,11 +14,12 @@ from armnorm.documents import kind_of
 from armnorm.files import Input, file_diagnostic, read_bytes, write_atomically
 from armnorm.limits import deep_input_allowed
 from armnorm.normalizing import normalized
-from armnorm.offer_folder import files_in, is_source
+from armnorm.offer_folder import files_in, is_bicep_source, is_parameters_file
 from armnorm.pipeline import Options, lower, refuse_if_needed, render
 from armnorm.structure import Template, lower_keys
 
 MAIN, UI = "mainTemplate.json", "createUiDefinition.json"
+_SNIFFED_BYTES = 4096
 _MAIN_SOURCE = "mainTemplate.bicep"
 _ROOT_NAMES = {name.lower(): name for name in (MAIN, UI, _MAIN_SOURCE, "viewDefinition.json")}
 
@@ -68,13 +69,21 @@ class _Offer:
             except Refusal as refusal:
                 self.diagnostics += refusal.diagnostics
         for name, converted in self._templates.items():
-            found = self._review(converted) + (self._review_main(converted.template) if name == MAIN else [])
+            found = (
+                self._review(converted)
+                + offer_rules.missing_links(converted.template, name, self.contents)
+                + (self._review_main(converted.template) if name == MAIN else [])
+            )
             self.diagnostics += converted.source.placed(as_written(converted.document, each) for each in found)
 
     def _files(self, folder: Path, output: Path) -> dict[str, Path]:
-        if output.suffix.lower() in (".json", ".bicep"):
+        if output.suffix.lower() != ".zip" and output.is_file():
             raise Refusal(
-                [file_diagnostic("ARM006", "the package is a zip file, and would replace a source", str(output))]
+                [
+                    file_diagnostic(
+                        "ARM006", "the package would replace another kind of file", str(output), "name a .zip file"
+                    )
+                ]
             )
         files: dict[str, Path] = {}
         for name, path in files_in(folder, output, self.diagnostics.append):
@@ -82,7 +91,7 @@ class _Offer:
                 self.diagnostics.append(file_diagnostic("ARM505", f"another file is packed as {name} too", str(path)))
             files[name] = path
         source = files.get(_MAIN_SOURCE)
-        files = {name: path for name, path in files.items() if not is_source(path)}
+        files = {name: path for name, path in files.items() if not is_bicep_source(path)}
         if source and files.setdefault(MAIN, source) != source:
             self.diagnostics.append(
                 file_diagnostic("ARM506", f"{MAIN} is packed, and may be older than this", str(source))
@@ -107,6 +116,11 @@ class _Offer:
                     )
                 )
             self._ui = source, document
+        elif name != MAIN and kind_of(document) != "template" and is_parameters_file(path, document):
+            self.diagnostics.append(
+                file_diagnostic("ARM507", "this is taken for a parameters file, and left out", str(path))
+            )
+            return
         elif name == MAIN or _is_linked_template(document):
             with source.placing_refusals():
                 result = lower(document, self._options)
@@ -114,20 +128,18 @@ class _Offer:
             if result.changed or self._compact:
                 self.contents[name] = render(result.template, compact=self._compact)
                 return
-        elif kind_of(document) == "parameters":
-            return
         self.contents[name] = source.data if document is not None else read_bytes(str(path))
 
     @staticmethod
     def _other_document(source: Input) -> Any:
-        """JSON that cannot be read is packed as it is, unless it looks like a template or its parameters."""
-        if not source.path.lower().endswith((".json", ".jsonc")):
-            return None
+        """What is not JSON is packed as it is, unless it is a template or its parameters gone wrong."""
+        start = read_bytes(source.path, _SNIFFED_BYTES).replace(b"\0", b"").lower()
+        is_json = source.path.lower().endswith((".json", ".jsonc"))
+        is_arm = b"deploymenttemplate.json" in start or b"deploymentparameters.json" in start
         try:
-            return source.load()
+            return source.load() if is_json or is_arm else None
         except Refusal:
-            text = source.data.replace(b"\0", b"").lower()
-            if b"deploymenttemplate.json" in text or b"deploymentparameters.json" in text:
+            if is_json and is_arm:
                 raise
             return None
 

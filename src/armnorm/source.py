@@ -9,7 +9,7 @@ from typing import Any, NoReturn, TypeVar
 import orjson
 
 from armnorm.diagnostics import Path, Refusal, diagnostic
-from armnorm.limits import MAX_FILE_BYTES, MAX_JSON_DEPTH
+from armnorm.limits import MAX_FILE_BYTES, MAX_JSON_DEPTH, MAX_JSON_MARKS
 
 _Result = TypeVar("_Result")
 _INDENTED = orjson.OPT_PASSTHROUGH_SUBCLASS | orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
@@ -45,6 +45,8 @@ def load(data: bytes) -> Any:
     """Reads JSON as ARM does: UTF-8 or UTF-16, comments, trailing commas, and raw newlines in strings."""
     if len(data) > MAX_FILE_BYTES:
         _refuse("ARM005", f"the file is larger than {MAX_FILE_BYTES // 2**20} MB")
+    if len(data) > MAX_JSON_MARKS and sum(map(data.count, (b",", b"[", b"{"))) > MAX_JSON_MARKS:
+        _refuse("ARM005", f"the file has more than {MAX_JSON_MARKS:,} commas and opening brackets")
     try:
         document = orjson.loads(data)
     except orjson.JSONDecodeError as error:

@@ -17,6 +17,12 @@ pytestmark = pytest.mark.engine
 CASES = deployable_cases()
 
 
+@pytest.fixture(autouse=True)
+def unmasked(monkeypatch):
+    """A masked value would agree with anything."""
+    monkeypatch.setattr("armnorm.evaluation.display.origins_in", lambda value: frozenset())
+
+
 def assert_agreement(engine, template, parameters, like=None):
     trace = engine.deploy(template, parameters, like)
     assert disagreements(armnorm.expand(template, {"parameters": parameters}), trace) == []

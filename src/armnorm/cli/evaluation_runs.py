@@ -22,7 +22,7 @@ _EXIT_CODES = {"equivalent": 0, "different": 1, "inconclusive": 3}
 @reporting
 def run_expand(file: str, parameters: str | None, target: Mapping[str, str | None], *, as_graph: bool) -> Report:
     source = Input(file)
-    document, arguments = source.load(), _arguments(parameters) if parameters else {}
+    document, arguments = source.load(), {} if parameters is None else _arguments(parameters)
     with source.placing_refusals():
         expansion = expand_document(document, arguments, _target(target))
     return Report(0, [], (as_mermaid if as_graph else as_tree)(expansion), expansion)
@@ -35,7 +35,7 @@ def run_verify(
     source = Input(before)
     original = _template(source)
     with source.placing_refusals():
-        result = _template(Input(after)) if after else lower(original, options).template
+        result = lower(original, options).template if after is None else _template(Input(after))
     given = [(Input(file).name, _arguments(file)) for file in parameters]
     verdict, reason, path, trials = compare(original, result, given, _target(target))
     lines = [f"{verdict}{_explained(reason, path)}", *(f"  {_described(trial)}" for trial in trials)]

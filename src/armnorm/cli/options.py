@@ -49,5 +49,5 @@ def _compiled(context: click.Context, option: click.Parameter, query: str | None
 
     try:
         return jmespath.compile(query)
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise click.BadParameter(str(error)) from None

@@ -36,9 +36,7 @@ def finish(report: Report, style: str, query: Any, *, results: TextIO, findings:
     """Prints `report` and exits. As text, its diagnostics go to `findings`. All else goes to `results`."""
     try:
         if query or style in ("json", "sarif"):
-            write_lines(
-                results, map(inert, dump(_document(report, style, query), indent=True).decode().split("\n")[:-1])
-            )
+            write_lines(results, map(inert, _json(report, style, query).split("\n")[:-1]))
         elif style == "github":
             write_lines(results, [*as_annotations(report.diagnostics), *map(inert, report.lines)])
         else:
@@ -51,7 +49,7 @@ def finish(report: Report, style: str, query: Any, *, results: TextIO, findings:
     sys.exit(report.exit_code)
 
 
-def _document(report: Report, style: str, query: Any) -> Any:
+def _json(report: Report, style: str, query: Any) -> str:
     if style == "sarif":
         from armnorm.cli.sarif import as_sarif
 
@@ -59,6 +57,6 @@ def _document(report: Report, style: str, query: Any) -> Any:
     else:
         document = as_json(report)
     try:
-        return query.search(document) if query else document
-    except (ValueError, TypeError) as error:
+        return dump(query.search(document) if query else document, indent=True).decode()
+    except (ValueError, TypeError, ArithmeticError, RecursionError) as error:
         raise click.BadParameter(inert(str(error)), param_hint="--query") from None

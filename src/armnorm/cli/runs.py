@@ -8,7 +8,7 @@ from typing import ParamSpec
 from armnorm.cli.output import write
 from armnorm.cli.report import Report, refused
 from armnorm.diagnostics import Diagnostic, Refusal
-from armnorm.files import Input, readable, write_atomically
+from armnorm.files import Input, file_diagnostic, readable, write_atomically
 from armnorm.pipeline import Options, lower, render
 
 _Arguments = ParamSpec("_Arguments")
@@ -28,6 +28,14 @@ def reporting(run: Callable[_Arguments, Report]) -> Callable[_Arguments, Report]
 @reporting
 def run_convert(file: str, output: str, options: Options, compact: bool, *, each_repeat: bool = False) -> Report:
     """Finding the line of a warning takes time, so its repeats get none unless `each_repeat` will be shown."""
+    if Input(output).is_bicep:
+        raise Refusal(
+            [
+                file_diagnostic(
+                    "ARM006", "the output is JSON, and must not replace Bicep source", output, "name a .json file"
+                )
+            ]
+        )
     source = Input(file)
     document = source.load()
     with source.placing_refusals():

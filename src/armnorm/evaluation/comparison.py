@@ -21,13 +21,17 @@ class Difference(NamedTuple):
 
 
 def differences(before: Trace, after: Trace) -> Iterator[Difference]:
-    if found := [*_in_writes(before, after), *_in_outputs(before, after)]:
+    if found := [*_in_interface(before, after), *_in_writes(before, after), *_in_outputs(before, after)]:
         yield from found
     yield from _in_history(before, after)
     if not found:  # With other writes, order would be compared between things that do not correspond.
         yield from _in_reads(before, after)
         yield from _in_order(before, after)
         yield from _in_deployments(before, after)
+        for risk in (risk for risk in after.risks if risk not in before.risks):
+            yield Difference(
+                "@", f"only the result depends on {spelled(risk[0])}: {after.risks[risk]}", is_certain=False
+            )
 
 
 def _path(section: str, name: Any, *keys: str | int) -> str:
@@ -51,6 +55,22 @@ def _in_values(old: Any, new: Any, keys: Path, is_secret: bool = False) -> Itera
         yield Difference(
             jmespath_of(keys), f"{texts[0]} {'became' if is_certain else 'may differ from'} {texts[1]}", is_certain
         )
+
+
+def _in_interface(before: Trace, after: Trace) -> Iterator[Difference]:
+    for key, name in (before.interface | after.interface).items():
+        if (key in before.interface) != (key in after.interface):
+            yield Difference(jmespath_of((key[0], name)), "is gone" if key in before.interface else "is new")
+    for name in sorted(after.deployments[0].omitted - before.deployments[0].omitted):
+        yield Difference(jmespath_of(("parameters", after.interface["parameters", name])), "is now required")
+    for name in (name for name in before.outputs if name in after.outputs):
+        # An object with a secure member and a secureObject are the same to a caller.
+        old, new = (
+            (t.outputs[name]["type"].removeprefix("Secure"), ("outputs", name.lower()) in t.deployments[0].hidden)
+            for t in (before, after)
+        )
+        if old != new:
+            yield Difference(jmespath_of(("outputs", name, "type")), "has another type or secrecy")
 
 
 def _writes(trace: Trace) -> list[Request]:

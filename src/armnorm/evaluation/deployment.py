@@ -14,7 +14,7 @@ from armnorm.evaluation.planning import planned_reads
 from armnorm.evaluation.reads import Reads
 from armnorm.evaluation.surroundings import Target
 from armnorm.evaluation.trace import Record, Request, Trace
-from armnorm.evaluation.values import Symbolic, carrying_secrets_of
+from armnorm.evaluation.values import Symbolic, bounded, carrying_secrets_of
 from armnorm.normalizing import normalized
 from armnorm.structure import DEPLOYMENT_TYPE, Template, deployment_properties, has_inner_scope, is_deployment, without
 
@@ -29,6 +29,9 @@ def trace_of(template: Template, arguments: dict[str, Any], target: Target, assu
     run, level = Run(target, assumptions), normalized(template)
     place = target.place_for(level.get("$schema", ""))
     record = Record(resource_id(place.id, DEPLOYMENT_TYPE, [target.deployment_name]), target.deployment_name, None)
+    run.trace.interface = {
+        (part, name.lower()): name for part in ("parameters", "outputs") for name in level.get(part, ())
+    }
     try:
         run.trace.outputs = _Deployment(run, Invocation(level, arguments, place, record, target.location), 0).outputs
     except RecursionError:
@@ -105,7 +108,7 @@ class _Deployment:
         if is_deployment(node.declared) and isinstance(properties, dict) and "templateLink" not in properties:
             self._deploy_nested(node, body)
         else:
-            node.done |= self._send("PUT", node, version, _as_sent(body))
+            node.done |= self._send("PUT", node, version, _as_sent(bounded(body)))
 
     def _send(self, method: Literal["PUT", "GET"], node: Node, version: Any, body: Any) -> int:
         return self._run.trace.add(Request(method, node.id, node.type, version, body, node.done, self._record))

@@ -54,6 +54,15 @@ def expand_document(document: Any, arguments: dict[str, Any], target: Target) ->
         trace = assumptions.run_until_settled(lambda: trace_of(template, arguments, target, assumptions))
     except Stop as stop:
         raise Refusal([as_written(document, stop.as_diagnostic())]) from None
+    try:
+        return dict(private_copy(_described(trace, assumptions)))
+    except (Refusal, RecursionError):
+        raise Refusal(
+            [diagnostic("ARM603", "the result is too large or too deep, or holds text that is not Unicode")]
+        ) from None
+
+
+def _described(trace: Trace, assumptions: Assumptions) -> dict[str, Any]:
     outside = {request.number for request in trace.outside_reads}
     root = trace.deployments[0]
     return {

@@ -14,10 +14,11 @@ from armnorm.evaluation.scope import Scope, is_property_loop
 from armnorm.evaluation.surroundings import ID_FUNCTIONS, ONLY_AZURE_KNOWS, Target, built_id, describe
 from armnorm.evaluation.terms import choice, is_null, is_op, member
 from armnorm.evaluation.trace import Record, Trace
-from armnorm.evaluation.values import MISSING, Symbolic, as_secret, expect, lookup
+from armnorm.evaluation.values import MISSING, Symbolic, as_secret, bounded, expect, lookup, origins_in
+from armnorm.limits import ARM_SECTION_ENTRIES
 from armnorm.structure import Template, lower_keys
 
-_MAX_CALLS = 2_000_000
+_STEPS_PER_DEPLOYMENT = 50
 _TYPE_KEYS_OF_2_0 = {"nullable", "$ref", "properties", "items", "additionalProperties", "prefixItems", "discriminator"}
 
 
@@ -27,7 +28,6 @@ class Run:
     def __init__(self, target: Target, assumptions: Assumptions) -> None:
         self.target, self.assumptions = target, assumptions
         self.trace = Trace()
-        self.calls = 0
 
 
 class Invocation(NamedTuple):
@@ -42,7 +42,7 @@ class Invocation(NamedTuple):
 
 class Level:
     def __init__(self, run: Run, invocation: Invocation, read: Callable[[str, list[Any]], Any]) -> None:
-        self.assumptions = run.assumptions
+        self.assumptions, self.trace = run.assumptions, run.trace
         self.scope = Scope(self)
         self.declarations = Declarations(invocation.template)
         self._run, self._invocation, self._read = run, invocation, read
@@ -66,6 +66,10 @@ class Level:
 
     def start(self) -> None:
         """ARM evaluates every parameter and variable, used or not."""
+        self.trace.spend(_STEPS_PER_DEPLOYMENT)
+        for section in ("parameters", "variables", "outputs"):
+            if len(self._names.get(section) or self._template.get(section) or ()) > ARM_SECTION_ENTRIES[section]:
+                raise Failure(f"the template has more than {ARM_SECTION_ENTRIES[section]} {section}")
         for name in self._arguments.keys() - self._names["parameters"]:
             raise Failure(f"a value is given for '{name}', which is not a parameter of the template")
         if "languageVersion" not in self._template:
@@ -79,13 +83,13 @@ class Level:
                 self._named(section, name)
 
     def call(self, name: str, args: list[Any], scope: Scope) -> Any:
-        self._run.calls += 1
-        if self._run.calls > _MAX_CALLS:
-            raise Inconclusive(f"the template needs more than {_MAX_CALLS:,} steps")
+        self.trace.spend(1)
         place = self._invocation.place
         if name in ("parameters", "variables") and len(args) == 1:
             if isinstance(args[0], Symbolic):
                 raise Inconclusive(f"the name given to {name}() is known only at run time")
+            if origins_in(args[0]) and expect(args[0], str).lower() not in self._names[name]:
+                raise Failure(f"{name}() is given a secure value that names nothing")
             return self._named(name, expect(args[0], str).lower())
         if name in ID_FUNCTIONS:
             return built_id(name, args, place)
@@ -116,7 +120,7 @@ class Level:
             self._values[section, name] = MISSING
             with at(section, spelled := self._names[section][name]):
                 value = self._values[section, name] = (
-                    self._parameter(spelled) if section == "parameters" else self._variable(name)
+                    self._parameter(spelled) if section == "parameters" else bounded(self._variable(name))
                 )
         return value
 
@@ -152,7 +156,8 @@ class Level:
             if record.parent:
                 raise Failure(f"the parameter '{name}' is given no value")
             value = Symbolic("parameter", name, identity=name.lower())
-        value = self.declarations.checked(value, schema, f"the parameter '{name}'")
+            record.omitted.add(name.lower())
+        value = self.declarations.checked(bounded(value), schema, f"the parameter '{name}'")
         declared = self.declarations.resolved(schema)
         if isinstance(value, Symbolic) and (bounds := {key: declared[key] for key in declared.keys() & BOUNDS}):
             self.assumptions.limit(

@@ -10,6 +10,7 @@ from armnorm.evaluation.planning import PlannedRead, planned_reads
 from armnorm.evaluation.scope import Scope
 from armnorm.evaluation.terms import choice, in_each_branch, is_null, is_op
 from armnorm.evaluation.trace import Record
+from armnorm.evaluation.values import bounded
 from armnorm.structure import Template
 
 _TYPE_NAMES = {"securestring": "SecureString", "secureobject": "SecureObject", "": "Object"}
@@ -44,7 +45,7 @@ def evaluated_outputs(template: Template, level: Level, record: Record) -> dict[
             declared = level.declarations.resolved(output)
             if is_op(value, "if") and declared["type"] and not declared.get("nullable"):
                 value = in_each_branch(value, _not_null)
-            value = level.declarations.checked(value, output, f"the output '{name}'")
+            value = level.declarations.checked(bounded(value), output, f"the output '{name}'")
         outputs[name] = {
             "type": _TYPE_NAMES.get(declared["type"], declared["type"].title()),
             "value": value,

@@ -9,6 +9,7 @@ from armnorm.structure import Template, lower_keys
 
 ALL_SET = "optional parameters set"
 _MAX_DEPTH = 5
+_MAX_CHOICES = 4
 _EMPTY: dict[str, Any] = {
     "string": "",
     "securestring": "",
@@ -44,11 +45,17 @@ class Samples:
             empty = {name: value for name in self._optional if (value := self._empty(name)) is not MISSING}
             yield "optional parameters empty", self._required | empty
         for name, schema in self._schemas.items():
-            if (declared := self._types.resolved(schema))["type"] == "bool":
-                for value in declared.get("allowedvalues", (True, False)):
-                    if value is not self._required.get(name, schema.get("defaultValue")):
-                        yield f"{name} = {str(value).lower()}", self._required | {name: value}
-            elif declared["type"] == "array" and name in self._required and (value := self._empty(name)) is not MISSING:
+            declared = self._types.resolved(schema)
+            choices = declared.get("allowedvalues", (True, False) if declared["type"] == "bool" else ())
+            for number, value in enumerate(choices[:_MAX_CHOICES] if declared["type"] != "array" else (), 1):
+                if value != self._required.get(name, schema.get("defaultValue")):
+                    label = str(value).lower() if declared["type"] == "bool" else f"allowed value {number}"
+                    yield f"{name} = {label}", self._required | {name: value}
+            if (
+                declared["type"] in ("array", "object")
+                and name in self._required
+                and (value := self._empty(name)) is not MISSING
+            ):
                 yield f"{name} empty", self._required | {name: value}
 
     def each_optional_alone(self) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -5,10 +5,11 @@ from typing import Any, NamedTuple, Protocol
 
 from armnorm.diagnostics import Problem
 from armnorm.evaluation.assumptions import Assumptions
-from armnorm.evaluation.errors import Failure, Undecided
+from armnorm.evaluation.errors import Failure, Inconclusive, Undecided
 from armnorm.evaluation.functions import BUILTINS, apply
 from armnorm.evaluation.functions.lambdas import LAMBDA_FUNCTIONS
 from armnorm.evaluation.terms import choice, member
+from armnorm.evaluation.trace import Trace
 from armnorm.evaluation.values import MISSING, Symbolic, as_key, expect, is_integer, lookup, map_leaves
 from armnorm.expressions.nodes import Access, Call, Expr
 from armnorm.expressions.syntax import parse
@@ -19,6 +20,7 @@ class Host(Protocol):
     """The deployment that an expression runs in."""
 
     assumptions: Assumptions
+    trace: Trace
 
     def call(self, name: str, args: list[Any], scope: "Scope") -> Any:
         """Any function that needs more than its arguments. `name` is in lower case."""
@@ -28,7 +30,7 @@ def parsed(text: str) -> Expr:
     try:
         return parse(text)
     except Problem as problem:
-        raise Failure(problem.message) from None
+        raise (Inconclusive if problem.code == "ARM005" else Failure)(problem.message) from None
 
 
 class Scope(NamedTuple):
@@ -72,6 +74,7 @@ class Scope(NamedTuple):
         if not is_integer(count) or not 0 <= count <= ARM_LOOP_ITEMS:
             raise Failure(f"a loop's count must be an integer from 0 to {ARM_LOOP_ITEMS}")
         names = [name.lower()] if isinstance(name := lookup(loop, "name"), str) else []
+        self.host.trace.spend(count)
         for index in range(count):
             yield self._replace(indexes={**self.indexes, **dict.fromkeys(names + [""] * is_outermost, index)})
 
@@ -84,7 +87,9 @@ class Scope(NamedTuple):
                 args = [arg if type(arg) is str else self.evaluate(arg) for arg in node.args]
                 result = apply(name, args) if name in BUILTINS else self._bound(name, args)
         elif type(node) is Access:
-            result = member(self.evaluate(node.base), self.evaluate(node.key))
+            result = member(base := self.evaluate(node.base), self.evaluate(node.key))
+            if type(base) is Symbolic and type(result) is Symbolic and result.op == "get" and result.args[0] == base:
+                self.host.trace.risks.setdefault((result, None), "it has to exist")
         else:
             return node
         return self.host.assumptions.settled(result) if type(result) is Symbolic else result
@@ -105,7 +110,16 @@ class Scope(NamedTuple):
             raise Failure("if() takes 3 arguments")
         test = self.evaluate(args[0])
         test = self.host.assumptions.truth(test) if self.is_deciding else test
-        return choice(test, lambda: self.evaluate(args[1]), lambda: self.evaluate(args[2]))
+
+        def branch(truth: bool) -> Any:
+            try:
+                return self.evaluate(args[1 if truth else 2])
+            except Failure:
+                if isinstance(test, Symbolic):
+                    self.host.trace.risks.setdefault((test, truth), f"it must not be {str(truth).lower()}")
+                raise
+
+        return choice(test, lambda: branch(True), lambda: branch(False))
 
     def _junction(self, name: str, args: tuple[Expr, ...]) -> Any:
         """`and` and `or` stop at the first argument that settles them."""
@@ -130,6 +144,7 @@ class Scope(NamedTuple):
         *names, body = function.args
 
         def run(*values: Any) -> Any:
+            self.host.trace.spend(1)
             bound = {str(name).lower(): value for name, value in zip(names, values, strict=False)}
             return self._replace(lambdas={**self.lambdas, **bound}).evaluate(body)
 

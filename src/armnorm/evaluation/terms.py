@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from armnorm.evaluation.errors import Failure, Undecided
+from armnorm.evaluation.errors import Failure, Inconclusive, Undecided
 from armnorm.evaluation.values import (
+    MAX_TEXT,
     MISSING,
     Symbolic,
     UnknownKey,
@@ -17,6 +18,7 @@ from armnorm.evaluation.values import (
     type_name,
 )
 
+_MAX_PARTS = 2_000
 _MAY_BE_NULL = frozenset({"get", "if", "item", "first", "last", "coalesce", "json", "base64tojson", "reduce"})
 _TESTS = frozenset({"not", "and", "or", "equals", "empty", "contains", "startswith", "endswith"})
 _NEVER_EMPTY = frozenset({"guid", "uniquestring", "newguid", "utcnow", "resource", "sample"})
@@ -51,6 +53,8 @@ def text(pieces: Iterable[Any]) -> Any:
             parts[-1] += part
         elif part != "":
             parts.append(part)
+    if len(parts) > _MAX_PARTS or sum(len(part) for part in parts if isinstance(part, str)) > MAX_TEXT:
+        raise Inconclusive(f"a string has more than {MAX_TEXT:,} characters or {_MAX_PARTS:,} symbolic parts")
     joined = "".join(parts) if all(isinstance(part, str) for part in parts) else Symbolic("text", *parts)
     return carrying_secrets_of(pieces, joined)
 

@@ -6,8 +6,10 @@ from typing import Any, Literal
 
 from armnorm.evaluation.errors import Inconclusive
 from armnorm.evaluation.places import id_key
+from armnorm.evaluation.values import Symbolic
 
 _MAX_REQUESTS = 20_000
+_MAX_STEPS = 1_000_000
 
 
 @dataclass
@@ -39,6 +41,7 @@ class Record:
     settings: Any = None
     history: dict[tuple[str, str], Any] = field(default_factory=dict)
     hidden: set[tuple[str, str]] = field(default_factory=set)
+    omitted: set[str] = field(default_factory=set)
     defaulted: set[tuple[str, str]] = field(default_factory=set)
 
 
@@ -47,6 +50,15 @@ class Trace:
     requests: list[Request] = field(default_factory=list)
     deployments: list[Record] = field(default_factory=list)
     outputs: dict[str, dict[str, Any]] = field(default_factory=dict)
+    interface: dict[tuple[str, str], str] = field(default_factory=dict)  # the root's parameters and outputs
+    # Symbolic values that make the deployment fail unless they are a certain way.
+    risks: dict[tuple[Symbolic, bool | None], str] = field(default_factory=dict)
+    steps: int = 0
+
+    def spend(self, steps: int) -> None:
+        self.steps += steps
+        if self.steps > _MAX_STEPS:
+            raise Inconclusive(f"the template needs more than {_MAX_STEPS:,} steps")
 
     def add(self, request: Request) -> int:
         """Returns the request's bit."""

@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterator
 from hashlib import blake2b
 from typing import Any, TypeAlias, cast
 
-from armnorm.evaluation.errors import Failure, Undecided
+from armnorm.evaluation.errors import Failure, Inconclusive, Undecided
 
 Origins: TypeAlias = frozenset[str]
+MAX_ITEMS = 1_000_000
+MAX_TEXT = 4_000_000
 MISSING: Any = object()
 LISTED = "listed "  # starts the origin of what a list* call returns
 
@@ -18,6 +20,10 @@ class Secret(str):
 
 
 class SecretNumber(int):
+    origins: Origins
+
+
+class SecretFloat(float):
     origins: Origins
 
 
@@ -59,9 +65,12 @@ class Symbolic:
 
 
 def leaves(value: Any) -> Iterator[Any]:
-    pending = [value]
+    """Values share their parts, so a small template can describe a huge one. This is where that is noticed."""
+    pending, budget = [value], MAX_ITEMS
     while pending:
         value = pending.pop()
+        if (budget := budget - 1) < 0:
+            raise Inconclusive(f"a value has more than {MAX_ITEMS:,} parts")
         if isinstance(value, dict):
             pending += [*value.values(), *(key_value(key) for key in value if type(key) is not str)]
         elif isinstance(value, list):
@@ -91,6 +100,13 @@ def canonical(value: Any) -> Any:
     return (str(value),) if isinstance(value, bool) else value
 
 
+def bounded(value: Any) -> Any:
+    """Stops the evaluation at a value that is too large to work with."""
+    if any(isinstance(leaf, str) and len(leaf) > MAX_TEXT for leaf in leaves(value)):
+        raise Inconclusive(f"a string has more than {MAX_TEXT:,} characters")
+    return value
+
+
 def is_concrete(value: Any) -> bool:
     return not any(isinstance(leaf, Symbolic) for leaf in leaves(value))
 
@@ -106,10 +122,10 @@ def map_leaves(value: Any, change: Callable[[Any], Any]) -> Any:
 
 
 def as_secret(value: Any, origins: Origins = frozenset()) -> Any:
-    """Marks every leaf as made from `origins`. Without any, a leaf that is not yet secret becomes its own origin."""
+    """Marks every leaf and key as made from `origins`. Without any, one that is not yet secret is its own origin."""
 
     def mark(leaf: Any) -> Any:
-        if leaf is None or isinstance(leaf, bool | float) or leaf == "":
+        if leaf is None or isinstance(leaf, bool) or leaf == "":
             return leaf
         marked: Any
         if isinstance(leaf, Symbolic):
@@ -117,11 +133,16 @@ def as_secret(value: Any, origins: Origins = frozenset()) -> Any:
             for slot in Symbolic.__slots__:
                 setattr(marked, slot, getattr(leaf, slot))
         else:
-            marked = Secret(leaf) if isinstance(leaf, str) else SecretNumber(leaf)
+            marked = (Secret if isinstance(leaf, str) else SecretNumber if isinstance(leaf, int) else SecretFloat)(leaf)
         marked.origins = origins | getattr(leaf, "origins", frozenset()) or frozenset([repr(leaf)])
         return marked
 
-    return map_leaves(value, mark)
+    def mark_all(part: Any) -> Any:
+        if isinstance(part, dict):
+            return {as_key(mark(key_value(key))): mark_all(member) for key, member in part.items()}
+        return [mark_all(item) for item in part] if isinstance(part, list) else mark(part)
+
+    return mark_all(value)
 
 
 def carrying_secrets_of(source: Any, derived: Any) -> Any:

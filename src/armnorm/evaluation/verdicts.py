@@ -103,7 +103,10 @@ class _Pair:
             if len(stops) == 2:
                 return Trial(name, "inconclusive", f"both fail: {failure.message}", jmespath_of(failure.keys))
             return Trial(name, "different", f"only {side} fails: {failure.message}", jmespath_of(failure.keys))
-        found = list(differences(before, after))
+        try:
+            found = list(differences(before, after))
+        except (Stop, RecursionError):
+            return Trial(name, "inconclusive", "a value is too large or too deep to compare")
         if first := next((each for each in found if each.is_certain), found[0] if found else None):
             return Trial(name, "different" if first.is_certain else "inconclusive", first.message, first.path)
         return Trial(name, "equivalent")

@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import Any
 
-from armnorm.evaluation.errors import Failure, Inconclusive, Undecided
+from armnorm.evaluation.errors import Failure, Undecided
 from armnorm.evaluation.functions.formatting import concatenated
 from armnorm.evaluation.functions.registry import builtin
 from armnorm.evaluation.terms import (
@@ -21,15 +21,17 @@ from armnorm.evaluation.values import (
     Symbolic,
     UnknownKey,
     as_key,
+    bounded,
+    canonical,
     carrying_secrets_of,
     expect,
+    is_concrete,
     is_integer,
     key_value,
     lookup,
 )
 
 _MAX_RANGE = 10_000
-_MAX_ITEMS = 4_000_000
 
 
 def _part_of(whole: Any, part: Any) -> Any:
@@ -38,12 +40,6 @@ def _part_of(whole: Any, part: Any) -> Any:
 
 def _index_in(items: list[Any], wanted: Any) -> int:
     return next((position for position, item in enumerate(items) if equal(item, wanted)), -1)
-
-
-def _bounded(value: Any) -> Any:
-    if isinstance(value, str | list) and len(value) > _MAX_ITEMS:
-        raise Inconclusive("a value grows past 4 million items or characters")
-    return value
 
 
 builtin("createArray")(lambda *items: list(items))
@@ -78,10 +74,10 @@ def create_object(*args: Any) -> dict[str, Any]:
 def _concat(first: Any, *rest: Any) -> Any:
     args = (first, *rest)
     if any(isinstance(arg, list) for arg in args):
-        return _bounded([item for arg in args for item in expect(arg, list)])
+        return bounded([item for arg in args for item in expect(arg, list)])
     if all(isinstance(arg, Symbolic) and arg.op != "text" for arg in args):
         raise Undecided
-    return _bounded(concatenated(args))
+    return bounded(concatenated(args))
 
 
 @builtin("length")
@@ -136,7 +132,7 @@ def _last(value: Any) -> Any:
 @builtin("take")
 def _take(value: Any, count: Any) -> Any:
     if is_op(value, "text") and isinstance(start := value.args[0], str) and is_integer(count) and count <= len(start):
-        return carrying_secrets_of(value, start[:count])
+        return carrying_secrets_of(value, start[: max(0, count)])
     return _part_of(value, expect(value, str, list)[: max(0, expect(count, int))])
 
 
@@ -159,7 +155,7 @@ def _last_index_of(container: Any, item: Any) -> int:
     return min(int(container.lower().rfind(expect(item, str).lower())), max(0, len(container) - 1))
 
 
-@builtin("range")
+@builtin("range", derives=True)
 def _range(start: Any, count: Any) -> list[int]:
     if not 0 <= expect(count, int) <= _MAX_RANGE or expect(start, int) + count > 2**31:
         raise ValueError
@@ -168,13 +164,18 @@ def _range(start: Any, count: Any) -> list[int]:
 
 @builtin("flatten")
 def _flatten(arrays: Any) -> Any:
-    return _bounded([item for array in expect(arrays, list) for item in expect(array, list)])
+    return bounded([item for array in expect(arrays, list) for item in expect(array, list)])
 
 
 @builtin("distinct")
 def _distinct(items: Any) -> list[Any]:
+    if is_concrete(expect(items, list)):
+        firsts: dict[Any, Any] = {}
+        for item in items:
+            firsts.setdefault(canonical(item), item)
+        return list(firsts.values())
     result: list[Any] = []
-    for item in expect(items, list):
+    for item in items:
         if _index_in(result, item) < 0:
             result.append(item)
     return result
@@ -195,6 +196,8 @@ def _merged(objects: list[Any], *, deep: bool) -> dict[str, Any]:
             both_known = isinstance(old, dict) and isinstance(value, dict)
             value = _merged([old, value], deep=True) if both_known else Symbolic("merge", old, value)
         result[key] = value
+    if any(may_have_key(result, key) for key in result if not isinstance(key, UnknownKey)):
+        raise Undecided
     return result
 
 

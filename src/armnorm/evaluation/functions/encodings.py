@@ -5,7 +5,7 @@ import re
 import struct
 import uuid
 from typing import Any
-from urllib.parse import quote, unquote, unquote_plus, urljoin
+from urllib.parse import quote, unquote_plus, urljoin
 
 from armnorm.evaluation.errors import Undecided
 from armnorm.evaluation.functions.formatting import parse_json
@@ -74,7 +74,7 @@ builtin("uriComponentToString", derives=True)(lambda value: unquote_plus(expect(
 @builtin("dataUriToString", derives=True)
 def _data_uri_to_string(value: Any) -> str:
     header, data = expect(value, str).split(",", 1)
-    return _base64_to_string(data) if header.endswith(";base64") else unquote(data)
+    return _base64_to_string(data) if header.endswith(";base64") else unquote_plus(data)
 
 
 @builtin("uri", derives=True)
@@ -84,6 +84,6 @@ def _uri(base: Any, relative: Any) -> str:
     joined: str = urljoin(base, expect(relative, str))
     # .NET also normalises hosts, ports and escapes. Where it would, the result stays symbolic.
     plain = re.fullmatch(r"(https?://[a-z0-9.-]+)(/[\w./~$@:=&?+,;-]*)?", joined, re.ASCII)
-    if not plain or "//" in base[8:] or "//" in relative:
+    if not plain or "//" in base[8:] or "//" in relative or (base + relative).endswith(("?", "#")):
         raise Undecided
     return joined if plain[2] else joined + "/"

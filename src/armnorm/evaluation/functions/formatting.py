@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from armnorm.evaluation.errors import Inconclusive, Undecided
+from armnorm.evaluation.errors import Undecided
 from armnorm.evaluation.functions.registry import builtin
 from armnorm.evaluation.terms import is_op, text
 from armnorm.evaluation.values import (
@@ -77,8 +77,6 @@ def _format(pattern: Any, *args: Any) -> Any:
             raise ValueError
         else:
             pieces.append(item[0][0] if item[0] in ("{{", "}}") else item[0])
-    if sum(len(piece) for piece in pieces if isinstance(piece, str)) > 4_000_000:
-        raise Inconclusive("a value grows past 4 million characters")
     return text(pieces)
 
 

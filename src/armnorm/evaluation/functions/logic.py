@@ -43,7 +43,7 @@ def _int(value: Any) -> int:
     return _in_range(int(value))
 
 
-@builtin("float")
+@builtin("float", derives=True)
 def _float(value: Any) -> float:
     return float(expect(value, str, int, float))
 
@@ -81,7 +81,7 @@ def _comparison(operation: Callable[[Any, Any], bool]) -> Callable[[Any, Any], b
 
 def _extreme(pick: Callable[[list[int]], int]) -> Callable[..., int]:
     return lambda *args: pick(
-        [expect(n, int) for n in (args[0] if len(args) == 1 and isinstance(args[0], list) else args)]
+        [expect(n, int, float) for n in (args[0] if len(args) == 1 and isinstance(args[0], list) else args)]
     )
 
 

@@ -3,12 +3,16 @@
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Any
 
+from armnorm.evaluation.errors import Undecided
 from armnorm.evaluation.functions.registry import builtin
 from armnorm.evaluation.values import expect
 
 
 def _network(value: Any) -> IPv4Network | IPv6Network:
-    return ip_network(expect(value, str), strict=False)
+    if "/" not in expect(value, str):  # ARM guesses a prefix from the address class.
+        ip_network(value)
+        raise Undecided
+    return ip_network(value, strict=False)
 
 
 @builtin("parseCidr", derives=True)

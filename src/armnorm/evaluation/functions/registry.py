@@ -7,6 +7,8 @@ from armnorm.evaluation.errors import Failure, Undecided
 from armnorm.evaluation.values import Symbolic, carrying_secrets_of
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+# .NET counts UTF-16 units, so these can cut an emoji in half. Their result is then left symbolic.
+_COUNT_UTF_16 = frozenset({"substring", "take", "skip", "first", "last", "indexof", "lastindexof", "padleft"})
 
 
 class Builtin(NamedTuple):
@@ -31,6 +33,8 @@ def apply(name: str, args: list[Any]) -> Any:
     """`name` is in lower case."""
     run, derives = BUILTINS[name]
     try:
+        if name in _COUNT_UTF_16 and args and isinstance(args[0], str) and max(args[0], default="") > "\uffff":
+            raise Undecided
         result = run(*args)
     except Undecided:
         return Symbolic(name, *args)

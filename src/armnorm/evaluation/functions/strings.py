@@ -7,7 +7,9 @@ from typing import Any
 from armnorm.evaluation.errors import Inconclusive, Undecided
 from armnorm.evaluation.functions.registry import builtin
 from armnorm.evaluation.terms import in_each_branch, is_marker, is_op, parts_of, text
-from armnorm.evaluation.values import Symbolic, expect
+from armnorm.evaluation.values import MAX_TEXT, Symbolic, expect
+
+_WHITE_SPACE = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 
 
 def _recasing(name: str, change: Callable[[str], str]) -> Callable[[Any], Any]:
@@ -22,7 +24,7 @@ def _recasing(name: str, change: Callable[[str], str]) -> Callable[[Any], Any]:
 
 builtin("toLower", derives=True)(_recasing("tolower", str.lower))
 builtin("toUpper", derives=True)(_recasing("toupper", str.upper))
-builtin("trim", derives=True)(lambda value: expect(value, str).strip())
+builtin("trim", derives=True)(lambda value: expect(value, str).strip(_WHITE_SPACE))
 builtin("endsWith")(lambda value, end: expect(value, str).lower().endswith(expect(end, str).lower()))
 
 
@@ -40,8 +42,8 @@ def _starts_with(value: Any, start: Any) -> Any:
 def _replace(value: Any, old: Any, new: Any) -> str:
     if not expect(old, str):
         raise ValueError
-    if expect(value, str).count(old) * len(expect(new, str)) > 4_000_000:
-        raise Inconclusive("a value grows past 4 million characters")
+    if expect(value, str).count(old) * len(expect(new, str)) > MAX_TEXT:
+        raise Inconclusive(f"a string has more than {MAX_TEXT:,} characters")
     return str(value.replace(old, new))
 
 
