@@ -121,6 +121,7 @@ def test_strict_fails_on_a_warning(armnorm_command, save):
     assert armnorm_command(save(WARNED)).returncode == 0
     done = armnorm_command("main.json", "--strict")
     assert (done.returncode, done.stdout, "warning ARM301" in done.stderr) == (1, b"", True)
+    assert "error ARM308: --strict turns the warning ARM301 into a failure" in done.stderr
 
 
 def test_arm_limits(armnorm_command, save):

@@ -128,6 +128,28 @@ def test_a_faulty_offer_writes_nothing(armnorm_command, offer, save, folder, sna
     assert done.stderr == snapshot
 
 
+def test_an_earlier_package_is_left_out_and_other_zips_are_not(armnorm_command, offer, save):
+    armnorm.package(offer, "offer/1.0.zip")
+    save("not a zip", "offer/broken.zip")
+    with zipfile.ZipFile("offer/site.zip", "w") as archive:
+        archive.writestr("index.html", "")
+    done = armnorm_command("package", offer, "-o", "offer.zip", "--query", "diagnostics[].[code, file]")
+    assert json.loads(done.stdout) == [["ARM508", "offer/1.0.zip"]]
+    assert list(contents()) == ["broken.zip", "createUiDefinition.json", "mainTemplate.json", "site.zip"]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [("check", "offer.zip"), ("check", "offer"), ("package", "offer", "-o", "-"), ("chek", "offer/mainTemplate.json")],
+    ids=["zip", "folder", "package-to-stdout", "mistyped-command"],
+)
+def test_a_slip_is_named(armnorm_command, offer, folder, snapshot, arguments):
+    armnorm.package(offer, "offer.zip")
+    done = armnorm_command(*arguments)
+    assert (done.returncode, sorted(os.listdir(folder))) == (2, ["offer", "offer.zip"])
+    assert done.stderr.partition(" Did you mean")[0].strip() == snapshot
+
+
 def test_the_package_does_not_replace_a_source(armnorm_command, offer):
     assert armnorm_command("package", offer, "-o", "offer/mainTemplate.json").returncode == 2
     assert armnorm_command("offer/mainTemplate.json", "-o", "main.bicep").returncode == 2

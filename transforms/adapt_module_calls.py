@@ -7,12 +7,11 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from itertools import takewhile
-from operator import attrgetter
 from typing import Any
 
 from armnorm.analysis.facts import Facts
-from armnorm.analysis.id_matching import IdMatcher
-from armnorm.analysis.reads import READ_NEEDLES, READING_SECTIONS, is_read
+from armnorm.analysis.id_matching import IdMatcher, closest
+from armnorm.analysis.reads import READ_NEEDLES, READING_SECTIONS, SECURE_OUTPUTS, is_read
 from armnorm.analysis.strings import Hole, pieces_of
 from armnorm.analysis.symbols import Symbols
 from armnorm.analysis.types import Schema
@@ -24,7 +23,6 @@ from armnorm.expressions.syntax import is_expression, parse, unparse
 from armnorm.structure import DEPLOYMENT_TYPE, Template, deployment_properties, is_deployment, resources_in, with_value
 
 Boxes = Mapping[str, Schema]
-_SECURE_READ = "listOutputsWithSecureValues"
 
 
 @transform
@@ -120,7 +118,7 @@ class _Unboxing:
         return node if (result := join_steps(root, steps)) == node else result
 
     def _unboxed(self, root: Expr, read: Call, steps: list[Step]) -> tuple[Expr, list[Step]]:
-        secure = read.name == _SECURE_READ
+        secure = read.name == SECURE_OUTPUTS
         to_outputs = [] if secure else ["properties", "outputs"] if read.args[2:] else ["outputs"]
         keys = [str(step.key).lower() for step in takewhile(lambda step: type(step.key) is str, steps)]
         if any(key != wanted for key, wanted in zip(keys, to_outputs, strict=False)):
@@ -161,10 +159,7 @@ class _Unboxing:
                 module = as_id
         matches = self._matcher.matches(module)
         # Failing an equal name, a deployment that fits in the same place is taken for one of this template's own.
-        closest = (
-            [m.key for m in matches if test(m)] for test in map(attrgetter, ("is_certain", "same_name", "same_place"))
-        )
-        meant = next(filter(None, closest), [])
+        meant = closest(matches)
         if meant and all(boxes_of(path).keys() == boxes_of(meant[0]).keys() for path in meant):
             return boxes_of(meant[0])
         is_opaque = reaches_outputs and self._matcher.kind_of(module) is None
@@ -177,7 +172,7 @@ def _only_read(node: Expr) -> Call | None:
     """Bicep reads a conditional module as `if(condition, reference(..), null())`."""
     if is_call(node, "if", 3) and NULL in node.args[1:]:
         node = node.args[1] if node.args[2] == NULL else node.args[2]
-    return node if type(node) is Call and node.name in ("reference", _SECURE_READ) and node.args else None
+    return node if type(node) is Call and node.name in ("reference", SECURE_OUTPUTS) and node.args else None
 
 
 def _unboxed_outputs(outputs: Expr, boxes: Boxes, *, have_entries: bool) -> Expr:

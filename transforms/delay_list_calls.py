@@ -23,9 +23,9 @@ from armnorm.expressions.nodes import NULL, TRUE, Call, Expr, all_in_turn, call,
 from armnorm.expressions.syntax import parse, unparse
 from armnorm.expressions.values import to_json
 from armnorm.helper_deployments import Relay, helper_deployment, helper_output, slug
+from armnorm.quoted_text import with_quoted_text_hoisted
 from armnorm.structure import Resource, Template, without
-from armnorm.transforms.hoist_quoted_text import hoist_quoted_text
-from armnorm.transforms.spell_out_targets import with_ids_as_symbols
+from armnorm.targets import with_ids_as_symbols
 from armnorm.walk import sites_in, sites_in_resource
 
 _READ_IN_A_MODULE = "pass the value to a module that deploys the parent"
@@ -162,7 +162,8 @@ class _Move:
             depends_on=waits,
             **parts,
         )
-        helper["properties"]["template"] = hoist_quoted_text(helper["properties"]["template"], self._context)
+        properties = helper["properties"]
+        properties["template"] = with_quoted_text_hoisted(properties["template"], self._context.walker)
         return helper
 
     def _localized(self, expression: Expr, path: Path) -> Expr:

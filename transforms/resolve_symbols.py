@@ -7,7 +7,7 @@
 from functools import cached_property
 
 from armnorm.analysis.facts import is_hash
-from armnorm.analysis.reads import READ_NEEDLES, READING_SECTIONS, is_read
+from armnorm.analysis.reads import READ_NEEDLES, READING_SECTIONS, SECURE_OUTPUTS, is_read
 from armnorm.analysis.strings import Hole, Piece, between_slashes, may_be_equal
 from armnorm.analysis.symbols import Symbols
 from armnorm.context import Context, transform
@@ -15,7 +15,7 @@ from armnorm.diagnostics import Path, Problem
 from armnorm.expressions.bindings import Loop, fresh_name
 from armnorm.expressions.nodes import Call, Expr, branches_of, call, is_call, map_branches, replace_calls
 from armnorm.expressions.values import to_expression, to_json
-from armnorm.structure import Resource, Template, module_body, without
+from armnorm.structure import DEPLOYMENT_TYPE, Resource, Template, module_body, without
 from armnorm.walk import sites_in_resource
 
 
@@ -47,7 +47,7 @@ class _Resolver:
             target = self._symbols.read_target(node) if is_read(node) and node.name != "references" else None
             if not target:
                 return node
-            if node.name == "listOutputsWithSecureValues" and self._is_converted_module(target.symbol):
+            if node.name == SECURE_OUTPUTS and self._is_converted_module(target.symbol):
                 self._context.report(
                     "ARM303", "it is unconfirmed that Azure returns the secure outputs of a 1.0 module", path
                 )
@@ -89,7 +89,7 @@ class _Resolver:
         # 1.0 evaluates this even if the dependant's loop is empty, when the item need not exist.
         if self._symbols.facts.constant(own_loop.size) or self._symbols.facts.cannot_fail(resource_id):
             return resource_id
-        missing = call("tenantResourceId", "Microsoft.Resources/deployments", "no-such-item")
+        missing = call("tenantResourceId", DEPLOYMENT_TYPE, "no-such-item")
         return call("if", call("less", target.item, loop.size), resource_id, missing)
 
     def _loop_name(self, symbol: str, loop: Loop) -> str:

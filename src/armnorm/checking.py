@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from armnorm.analysis.types import SECURE_TYPES, TYPE_NAMES
 from armnorm.audit import Finding, calls_of_2_0, constructs, excesses
+from armnorm.codes import UNUSABLE_FILE
 from armnorm.diagnostics import Diagnostic, Path, Refusal, as_written, diagnostic, has_errors
 from armnorm.documents import require_template
 from armnorm.limits import deep_input_allowed
@@ -42,10 +43,10 @@ def check_document(document: Any, options: Options) -> Check:
     try:
         from_conversion, convertible = lower(document, options).diagnostics, True
     except Refusal as refusal:
-        if any(found.code.startswith("ARM0") for found in refusal.diagnostics):
+        if any(found.code in UNUSABLE_FILE for found in refusal.diagnostics):
             raise
         from_conversion, convertible = list(refusal.diagnostics), False
-    hint = "" if convertible else "mend what is reported beside this, then convert it"
+    hint = "" if convertible else "fix what is reported beside this, then convert it"
     findings = _Inspection(hint, options.root_only).level(require_template(document), is_root=True)
     found = [as_written(document, each) for each in findings]
     limits = {each.keys for each in found if each.code == "ARM206"}

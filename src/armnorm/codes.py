@@ -14,14 +14,14 @@ class Code(NamedTuple):
 CODES = {
     # ARM0xx: the input or the output cannot be used at all.
     "ARM001": Code("error", "The file cannot be read", "check the path and its permissions"),
-    "ARM002": Code("error", "The file is not JSON", "mend the file here, or compile it again with `bicep build`"),
+    "ARM002": Code("error", "The file is not JSON", "fix the file here, or compile it again with `bicep build`"),
     "ARM003": Code("error", "The JSON is not the expected kind of file", "pass the template that `bicep build` writes"),
-    "ARM004": Code("error", "A section has the wrong JSON type", "mend it, or compile it again with `bicep build`"),
+    "ARM004": Code("error", "A section has the wrong JSON type", "fix it, or compile it again with `bicep build`"),
     "ARM005": Code("error", "The input is past one of armnorm's limits", "split it into smaller parts"),
     "ARM006": Code("error", "The output cannot be written", "check that the folder exists and is writable"),
     "ARM007": Code("error", "Bicep is not installed", "run `az bicep install`, or see https://aka.ms/bicep-install"),
-    "ARM008": Code("error", "Bicep could not compile the file", "mend what the compiler reports"),
-    "ARM009": Code("error", "An input of the GitHub Action is not valid", "mend the step's `with` section"),
+    "ARM008": Code("error", "Bicep could not compile the file", "fix what the compiler reports"),
+    "ARM009": Code("error", "An input of the GitHub Action is not valid", "fix the step's `with` section"),
     # ARM1xx: valid 2.0 that has no 1.0 form.
     "ARM101": Code("error", "Unknown construct", "remove it, or turn off the experimental feature that adds it"),
     "ARM102": Code(
@@ -78,10 +78,10 @@ CODES = {
     ),
     "ARM114": Code("error", "2.0 remains after conversion", "remove the construct, and report this as a fault"),
     # ARM2xx: well-formed templates that ARM would reject.
-    "ARM201": Code("error", "Malformed expression", "mend it, or start with `[[` if it is meant as plain text"),
+    "ARM201": Code("error", "Malformed expression", "fix it, or start with `[[` if it is meant as plain text"),
     "ARM202": Code("error", "Repeated symbolic name", "give each resource a symbolic name of its own"),
     "ARM203": Code("error", "Unknown symbolic name", "use a key of `resources`; letter case matters"),
-    "ARM204": Code("error", "Invalid user-defined function or call", "mend the function, or the call to it"),
+    "ARM204": Code("error", "Invalid user-defined function or call", "fix the function, or the call to it"),
     "ARM205": Code("error", "Invalid type", "use an ARM type, or a `$ref` that leads to one"),
     "ARM206": Code("error", "ARM limit exceeded", "move part of the template into a module or a linked template"),
     "ARM207": Code("error", "Incomplete declaration", "add the missing key"),
@@ -104,6 +104,7 @@ CODES = {
     ),
     "ARM306": Code("warning", "The output is past an ARM limit", "make the template smaller before you deploy it"),
     "ARM307": Code("note", "A loss that --allow permits", "remove the --allow option to have this refused"),
+    "ARM308": Code("error", "A warning under --strict", "fix what the warning says, or leave out --strict"),
     # ARM4xx: check.
     "ARM401": Code("error", "The template holds 2.0", "convert it with `armnorm FILE -o OUT`"),
     # ARM5xx: package.
@@ -120,10 +121,14 @@ CODES = {
     "ARM507": Code(
         "note", "A parameters file is left out", "if the offer needs this file, give it another name and form"
     ),
+    "ARM508": Code("note", "An earlier package is left out", "keep packages outside the offer's folder"),
     # ARM6xx: expand and verify.
-    "ARM601": Code("error", "The deployment would fail", "mend the template or the parameters"),
+    "ARM601": Code("error", "The deployment would fail", "fix the template or the parameters"),
     "ARM602": Code("error", "A parameter's value is needed", "give it a value in a parameters file, and pass -p"),
     "ARM603": Code("error", "The template cannot be evaluated offline", "deploy it to a test subscription instead"),
     "ARM604": Code("error", "The two templates deploy differently", "compare what `armnorm expand` shows for each"),
     "ARM605": Code("warning", "Equivalence cannot be told", "pass a parameters file with which the original deploys"),
 }
+
+UNUSABLE_FILE = frozenset(code for code in CODES if code.startswith("ARM0"))
+NO_1_0_FORM = frozenset(code for code in CODES if code.startswith("ARM1"))

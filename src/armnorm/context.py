@@ -12,7 +12,7 @@ from armnorm.limits import deep_input_allowed
 from armnorm.normalizing import normalized
 from armnorm.source import private_copy
 from armnorm.structure import Template, with_value
-from armnorm.walk import SECTIONS, Rewrite, Walker, sites_in
+from armnorm.walk import ANY_EXPRESSION, SECTIONS, Rewrite, Walker, sites_in
 
 Loss: TypeAlias = Literal["null-outputs", "no-retries", "nested-2.0"]
 LOSSES: tuple[Loss, ...] = ("null-outputs", "no-retries", "nested-2.0")
@@ -81,20 +81,22 @@ def transform(step: Callable[[Template, Context], Template]) -> Transform:
 def _with_checked_expressions(template: Template, context: Context) -> Template:
     """Checks every expression. A malformed one becomes null, so that the chain can go on and find more."""
 
-    def check(text: str, path: Path) -> str:
+    def is_malformed(text: str, path: Path) -> bool:
         try:
-            node = parse(text)
+            parse(text)
         except Problem as problem:
             context.diagnostics.append(problem.at(path))
-            return "[null()]"
-        return unparse(node) if "\n" in text else text
+            return True
+        return False
 
     for position, namespace in enumerate(template.get("functions", ())):
         for name, function in namespace["members"].items():
             path = ("functions", position, "members", name, "output", "value")
-            if any(
-                check(text, at) == "[null()]" != text for text, at, _ in sites_in(function["output"].get("value"), path)
-            ):
+            if any(is_malformed(text, at) for text, at, _ in sites_in(function["output"].get("value"), path)):
                 template = with_value(template, path, None)
-    is_sound = all_well_formed([site[0] for site in context.walker.sites(template)])
-    return context.walker.edit(template, ("\n" if is_sound else "[",), check)
+    walker = context.walker
+    if not all_well_formed([site[0] for site in walker.sites(template)]):
+        template = walker.edit(
+            template, ANY_EXPRESSION, lambda text, at: "[null()]" if is_malformed(text, at) else text
+        )
+    return walker.edit(template, ("\n",), lambda text, _: unparse(parse(text)))

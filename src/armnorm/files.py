@@ -10,6 +10,8 @@ from armnorm.diagnostics import Diagnostic, Refusal, diagnostic
 from armnorm.limits import MAX_FILE_BYTES
 from armnorm.source import load
 
+_ZIP_SIGNATURE = b"PK\x03\x04"
+
 
 class Input:
     """A JSON file, standard input (`-`), or the compiled form of a Bicep file."""
@@ -23,6 +25,8 @@ class Input:
     def load(self) -> Any:
         with self.placing_refusals():
             self.data = self._source = read_bytes(self.path, MAX_FILE_BYTES + 1)
+            if self.data.startswith(_ZIP_SIGNATURE):
+                raise file_refusal("ARM002", "this is a zip file", self.name, "unzip it, and name the template in it")
             if self.is_bicep:
                 from armnorm.bicep import compiled
 
@@ -62,6 +66,10 @@ def file_diagnostic(code: str, message: str, path: str, hint: str = "") -> Diagn
     return diagnostic(code, message, hint=hint)._replace(file=readable(path), line=1, column=1)
 
 
+def file_refusal(code: str, message: str, path: str, hint: str = "") -> Refusal:
+    return Refusal([file_diagnostic(code, message, path, hint)])
+
+
 def read_bytes(path: str, most: int = -1) -> bytes:
     try:
         if path == "-":
@@ -69,7 +77,8 @@ def read_bytes(path: str, most: int = -1) -> bytes:
         with open(path, "rb") as file:
             return file.read(most)
     except OSError as error:
-        raise Refusal([file_diagnostic("ARM001", f"cannot read it: {error.strerror}", path)]) from None
+        hint = "name a file; only `armnorm package` takes a folder" if os.path.isdir(path) else ""
+        raise file_refusal("ARM001", f"cannot read it: {error.strerror}", path, hint) from None
 
 
 def write_atomically(path: str, data: bytes) -> None:
@@ -82,7 +91,7 @@ def write_atomically(path: str, data: bytes) -> None:
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise Refusal([file_diagnostic("ARM006", f"cannot write it: {error.strerror}", path)]) from None
+        raise file_refusal("ARM006", f"cannot write it: {error.strerror}", path) from None
 
 
 def _replace(path: str, data: bytes) -> None:

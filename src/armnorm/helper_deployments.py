@@ -6,6 +6,7 @@ from typing import Any
 
 from armnorm.analysis.facts import DEPLOYMENT_NAME
 from armnorm.analysis.mentions import Mention
+from armnorm.analysis.reads import SECURE_OUTPUTS
 from armnorm.analysis.resource_ids import SCHEMAS, scope_of
 from armnorm.analysis.secrets import may_echo_secret
 from armnorm.analysis.symbols import Symbols
@@ -72,7 +73,7 @@ def slug(symbol: str) -> str:
 def helper_output(helper: Expr, name: str, *, secure: bool = False) -> Expr:
     """Reads an output of the helper with the symbol `helper`."""
     if secure:
-        return get(call("listOutputsWithSecureValues", helper, API_VERSION), name)
+        return get(call(SECURE_OUTPUTS, helper, API_VERSION), name)
     return get(call("reference", helper), "outputs", name, "value")
 
 

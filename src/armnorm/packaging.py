@@ -11,17 +11,14 @@ from typing import Any, NamedTuple
 from armnorm import offer_rules
 from armnorm.diagnostics import Diagnostic, Problem, Refusal, as_written, diagnostic
 from armnorm.documents import kind_of
-from armnorm.files import Input, file_diagnostic, read_bytes, write_atomically
+from armnorm.files import Input, file_diagnostic, file_refusal, read_bytes, write_atomically
 from armnorm.limits import deep_input_allowed
 from armnorm.normalizing import normalized
-from armnorm.offer_folder import files_in, is_bicep_source, is_parameters_file
+from armnorm.offer_folder import MAIN, UI, files_to_pack, is_parameters_file
 from armnorm.pipeline import Options, lower, refuse_if_needed, render
 from armnorm.structure import Template, lower_keys
 
-MAIN, UI = "mainTemplate.json", "createUiDefinition.json"
 _SNIFFED_BYTES = 4096
-_MAIN_SOURCE = "mainTemplate.bicep"
-_ROOT_NAMES = {name.lower(): name for name in (MAIN, UI, _MAIN_SOURCE, "viewDefinition.json")}
 
 
 class _Converted(NamedTuple):
@@ -46,8 +43,12 @@ def package(
     The options are those of `convert`. On `Refusal`, nothing is written.
     """
     options = Options.of(allow, root_only, strict)
+    _require_fit_output(Path(output))
+    offer = _Offer(options._replace(strict=False), compact)
     with deep_input_allowed():
-        offer = _Offer(Path(folder), Path(output), options, compact)
+        for name, path in files_to_pack(Path(folder), Path(output), offer.diagnostics.append).items():
+            offer.add(name, path)
+        offer.review()
     refuse_if_needed(offer.diagnostics, options)
     write_atomically(os.fspath(output), _zipped(offer.contents))
     if on_warning:
@@ -56,94 +57,65 @@ def package(
     return sorted(offer.contents)
 
 
+def _require_fit_output(output: Path) -> None:
+    if str(output) == "-":
+        raise file_refusal("ARM006", "the package cannot go to standard output", "<stdout>", "name a .zip file")
+    if output.suffix.lower() != ".zip" and output.is_file():
+        raise file_refusal("ARM006", "the package would replace another kind of file", str(output), "name a .zip file")
+
+
 class _Offer:
-    def __init__(self, folder: Path, output: Path, options: Options, compact: bool) -> None:
+    def __init__(self, options: Options, compact: bool) -> None:
         self.diagnostics: list[Diagnostic] = []
         self.contents: dict[str, bytes] = {}
-        self._options, self._compact = options._replace(strict=False), compact
+        self._options, self._compact = options, compact
         self._templates: dict[str, _Converted] = {}
         self._ui: tuple[Input, Any] | None = None
-        for name, path in self._files(folder, output).items():
-            try:
-                self._add(name, path)
-            except Refusal as refusal:
-                self.diagnostics += refusal.diagnostics
+
+    def add(self, name: str, path: Path) -> None:
+        source = Input(str(path))
+        try:
+            with source.placing_refusals():
+                if name == MAIN:
+                    self._add_template(name, source, source.load())
+                elif name == UI:
+                    self._add_ui(source, source.load())
+                else:
+                    self._add_other(name, source, _document_if_json(source))
+        except Refusal as refusal:
+            self.diagnostics += refusal.diagnostics
+
+    def review(self) -> None:
         for name, converted in self._templates.items():
             found = (
-                self._review(converted)
+                self._unsettled(converted)
                 + offer_rules.missing_links(converted.template, name, self.contents)
                 + (self._review_main(converted.template) if name == MAIN else [])
             )
             self.diagnostics += converted.source.placed(as_written(converted.document, each) for each in found)
 
-    def _files(self, folder: Path, output: Path) -> dict[str, Path]:
-        if output.suffix.lower() != ".zip" and output.is_file():
-            raise Refusal(
-                [
-                    file_diagnostic(
-                        "ARM006", "the package would replace another kind of file", str(output), "name a .zip file"
-                    )
-                ]
-            )
-        files: dict[str, Path] = {}
-        for name, path in files_in(folder, output, self.diagnostics.append):
-            if (name := _ROOT_NAMES.get(name.lower(), name)) in files:
-                self.diagnostics.append(file_diagnostic("ARM505", f"another file is packed as {name} too", str(path)))
-            files[name] = path
-        source = files.get(_MAIN_SOURCE)
-        files = {name: path for name, path in files.items() if not is_bicep_source(path)}
-        if source and files.setdefault(MAIN, source) != source:
-            self.diagnostics.append(
-                file_diagnostic("ARM506", f"{MAIN} is packed, and may be older than this", str(source))
-            )
-        for name in (name for name in (MAIN, UI) if name not in files):
-            wanted = f"{MAIN} or {_MAIN_SOURCE}" if name == MAIN else name
-            self.diagnostics.append(file_diagnostic("ARM501", f"the folder has no {wanted}", str(folder / name)))
-        return files
+    def _add_template(self, name: str, source: Input, document: Any) -> None:
+        result = lower(document, self._options)
+        self._templates[name] = _Converted(source, document, normalized(result.template), result.diagnostics)
+        is_rewritten = result.changed or self._compact
+        self.contents[name] = render(result.template, compact=self._compact) if is_rewritten else source.data
 
-    def _add(self, name: str, path: Path) -> None:
-        source = Input(str(path))
-        document = source.load() if name in (MAIN, UI) else self._other_document(source)
-        if name == UI:
-            if kind_of(document) != "ui" and not offer_rules.ui_outputs(document):
-                raise Refusal(
-                    source.placed(
-                        [
-                            diagnostic(
-                                "ARM003", "this is not a UI definition", hint="write one that has `parameters.outputs`"
-                            )
-                        ]
-                    )
-                )
-            self._ui = source, document
-        elif name != MAIN and kind_of(document) != "template" and is_parameters_file(path, document):
-            self.diagnostics.append(
-                file_diagnostic("ARM507", "this is taken for a parameters file, and left out", str(path))
-            )
-            return
-        elif name == MAIN or _is_linked_template(document):
-            with source.placing_refusals():
-                result = lower(document, self._options)
-            self._templates[name] = _Converted(source, document, normalized(result.template), result.diagnostics)
-            if result.changed or self._compact:
-                self.contents[name] = render(result.template, compact=self._compact)
-                return
-        self.contents[name] = source.data if document is not None else read_bytes(str(path))
+    def _add_ui(self, source: Input, document: Any) -> None:
+        if kind_of(document) != "ui" and not offer_rules.ui_outputs(document):
+            hint = "write one that has `parameters.outputs`"
+            raise Refusal([diagnostic("ARM003", "this is not a UI definition", hint=hint)])
+        self._ui, self.contents[UI] = (source, document), source.data
 
-    @staticmethod
-    def _other_document(source: Input) -> Any:
-        """What is not JSON is packed as it is, unless it is a template or its parameters gone wrong."""
-        start = read_bytes(source.path, _SNIFFED_BYTES).replace(b"\0", b"").lower()
-        is_json = source.path.lower().endswith((".json", ".jsonc"))
-        is_arm = b"deploymenttemplate.json" in start or b"deploymentparameters.json" in start
-        try:
-            return source.load() if is_json or is_arm else None
-        except Refusal:
-            if is_json and is_arm:
-                raise
-            return None
+    def _add_other(self, name: str, source: Input, document: Any) -> None:
+        if kind_of(document) != "template" and is_parameters_file(Path(source.path), document):
+            message = "this is taken for a parameters file, and left out"
+            self.diagnostics.append(file_diagnostic("ARM507", message, source.path))
+        elif _is_linked_template(document):
+            self._add_template(name, source, document)
+        else:
+            self.contents[name] = read_bytes(source.path) if document is None else source.data
 
-    def _review(self, converted: _Converted) -> list[Diagnostic]:
+    def _unsettled(self, converted: _Converted) -> list[Diagnostic]:
         """Conversion's warnings, less those that packaging settles."""
         others = [name for name in self._templates if name != MAIN]
         links_out = True
@@ -166,6 +138,19 @@ class _Offer:
             return found + offer_rules.missing_attribution(template)
         except Problem as problem:
             return [*found, problem.at(("resources",))]
+
+
+def _document_if_json(source: Input) -> Any:
+    """What is not JSON is packed as it is, unless it is a template or its parameters gone wrong."""
+    start = read_bytes(source.path, _SNIFFED_BYTES).replace(b"\0", b"").lower()
+    is_json = source.path.lower().endswith((".json", ".jsonc"))
+    is_arm = b"deploymenttemplate.json" in start or b"deploymentparameters.json" in start
+    try:
+        return source.load() if is_json or is_arm else None
+    except Refusal:
+        if is_json and is_arm:
+            raise
+        return None
 
 
 def _is_linked_template(document: Any) -> bool:

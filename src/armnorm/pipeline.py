@@ -9,6 +9,7 @@ from armnorm.analysis.interface import Interface
 from armnorm.analysis.outside_outputs import outside_outputs
 from armnorm.analysis.resource_ids import with_true_schema
 from armnorm.audit import audit, constructs
+from armnorm.codes import CODES, NO_1_0_FORM
 from armnorm.context import LOSSES, Context
 from armnorm.diagnostics import Diagnostic, Path, Refusal, as_written, diagnostic, has_errors
 from armnorm.documents import require_template
@@ -19,8 +20,6 @@ from armnorm.source import dump, once_per_template, private_copy
 from armnorm.structure import Template, module_body, resources_in
 from armnorm.transforms import CHAIN, adapt_module_calls
 from armnorm.walk import Walker
-
-_KEEP_MODULE = "keep this module as 2.0 with --allow nested-2.0"
 
 
 class Options(NamedTuple):
@@ -85,8 +84,11 @@ def lower(document: Any, options: Options) -> Conversion:
 
 
 def refuse_if_needed(diagnostics: list[Diagnostic], options: Options) -> None:
-    if has_errors(diagnostics) or (options.strict and any(found.severity == "warning" for found in diagnostics)):
+    if has_errors(diagnostics):
         raise Refusal(diagnostics)
+    if options.strict and (first := next((found for found in diagnostics if found.severity == "warning"), None)):
+        message = f"--strict turns the warning {first.code} into a failure"
+        raise Refusal([*diagnostics, first._replace(code="ARM308", message=message, hint=CODES["ARM308"].hint)])
 
 
 class _Converter:
@@ -114,16 +116,11 @@ class _Converter:
         own = context.diagnostics
         if not has_errors(own):
             own += audit(level, symbolic, context)
-        if not is_root and has_errors(own) and all(map(_is_valid_in_2_0, own)):
+        if not is_root and (reason := _reason_to_stay_2_0(own)):
             if "nested-2.0" in self._options.allow:
-                reason = next(found for found in own if found.severity == "error")
-                return Conversion(
-                    template, [diagnostic("ARM307", f"the module stays 2.0: {reason.message}", reason.keys)]
-                )
-            own = [
-                found._replace(hint=f"{found.hint}; or {_KEEP_MODULE}") if found.severity == "error" else found
-                for found in own
-            ]
+                note = diagnostic("ARM307", f"the module stays 2.0: {reason.message}", reason.keys)
+                return Conversion(template, [note])
+            own = list(map(_offering_to_stay_2_0, own))
         interface = Interface() if is_plain else context.interface
         self._boxed_outputs.update(interface.outputs)
         return Conversion(level, own + nested, True, interface, tuple(outside))
@@ -161,5 +158,14 @@ class _Converter:
         return found
 
 
-def _is_valid_in_2_0(found: Diagnostic) -> bool:
-    return found.severity != "error" or found.code.startswith("ARM1") or found.code == "ARM206"
+def _reason_to_stay_2_0(diagnostics: list[Diagnostic]) -> Diagnostic | None:
+    """The first error of a module, unless one of them would be an error in 2.0 too."""
+    errors = [found for found in diagnostics if found.severity == "error"]
+    return (
+        errors[0] if errors and all(found.code in NO_1_0_FORM or found.code == "ARM206" for found in errors) else None
+    )
+
+
+def _offering_to_stay_2_0(found: Diagnostic) -> Diagnostic:
+    hint = f"{found.hint}; or keep this module as 2.0 with --allow nested-2.0"
+    return found._replace(hint=hint) if found.severity == "error" else found

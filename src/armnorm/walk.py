@@ -17,6 +17,7 @@ Edit: TypeAlias = Callable[[str, Path], str]
 Site: TypeAlias = tuple[str, Path, bool]
 
 SECTIONS = ("parameters", "variables", "resources", "outputs")
+ANY_EXPRESSION = ("[",)
 _NEVER_EVALUATED = ("metadata", "comments", "resources")
 _NEVER_EVALUATED_IN_DECLARATION = DECLARATION.types.keys() - {"defaultValue", "condition", "copy", "value"}
 
@@ -39,7 +40,13 @@ class _Section:
             if earlier and span and (old := earlier.holder[key]) is entry:
                 self.sites += earlier.sites[span]
                 self.lowered += earlier.lowered[span]
-            elif earlier and span and name == "resources" and old.get("properties", 0) is entry.get("properties"):
+            elif (
+                earlier
+                and span
+                and name == "resources"
+                and "properties" in old
+                and old["properties"] is entry.get("properties")
+            ):
                 self._add(_sites_of(entry | {"properties": None}, (name, key), template))
                 self._add([site for site in earlier.sites[span] if site[1][2] == "properties"])
             else:
@@ -73,7 +80,7 @@ class Walker:
         self._sections: dict[str, _Section] = {}
 
     def sites(
-        self, template: Template, needles: Sequence[str] = ("[",), sections: Iterable[str] = SECTIONS
+        self, template: Template, needles: Sequence[str] = ANY_EXPRESSION, sections: Iterable[str] = SECTIONS
     ) -> list[Site]:
         return [
             section.sites[at] for _, section in self._current(template, sections) for at in section.positions(needles)
@@ -81,7 +88,7 @@ class Walker:
 
     def text(self, template: Template) -> str:
         """Every expression of the level, in lower case, as one string."""
-        return "".join(["".join(section.lowered) for _, section in self._current(template, SECTIONS)])
+        return "".join([section.text for _, section in self._current(template, SECTIONS)])
 
     def rewrite(
         self, template: Template, needles: Sequence[str], rewrite: Rewrite, sections: Iterable[str] = SECTIONS

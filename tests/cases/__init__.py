@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 
+ON_AND_OFF = [{"on": True}, {"on": False}]
+COUNTS = [{"n": 0}, {"n": 3}]
+
 
 @dataclass
 class Case:

@@ -1,7 +1,6 @@
 from tests.builders import BOOL, INT, LOGIN, STRING, existing, loop, module, nullable, output, reader, site, template
-from tests.cases import Case
+from tests.cases import ON_AND_OFF, Case
 
-ON_AND_OFF = [{"on": True}, {"on": False}]
 SECRET_LOGIN = {"user": "admin", "password": "s3cr3t-pw"}
 LOGINS = {"type": "array", "items": LOGIN}
 NULL_AT_RUN_TIME = "[if(parameters('on'), reference('site').host, null())]"

@@ -13,10 +13,8 @@ from tests.builders import (
     site,
     template,
 )
-from tests.cases import Case
+from tests.cases import COUNTS, ON_AND_OFF, Case
 
-ON_AND_OFF = [{"on": True}, {"on": False}]
-COUNTS = [{"n": 0}, {"n": 3}]
 N = "[parameters('n')]"
 KEY = f"listKeys('store', '{VERSION}').key"
 MAKER = {

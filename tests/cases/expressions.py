@@ -1,7 +1,6 @@
 from tests.builders import BOOL, INT, STRING, existing, function, functions, loop, output, reader, site, template
-from tests.cases import Case
+from tests.cases import ON_AND_OFF, Case
 
-ON_AND_OFF = [{"on": True}, {"on": False}]
 PICK = function("[if(parameters('on'), parameters('a'), 'off')]", ("on", "bool"), "a")
 LONG = f"concat('{'x' * 60}', '{'y' * 60}')"
 

@@ -15,10 +15,8 @@ from tests.builders import (
     site,
     template,
 )
-from tests.cases import Case
+from tests.cases import COUNTS, ON_AND_OFF, Case
 
-ON_AND_OFF = [{"on": True}, {"on": False}]
-COUNTS = [{"n": 0}, {"n": 3}]
 ON, N = "[parameters('on')]", "[parameters('n')]"
 EMPTY = template([])
 NUMBERED = "[format('s{0}', copyIndex())]"

@@ -4,6 +4,7 @@ from armnorm.expressions.bindings import has_free_lambda_variable
 from armnorm.expressions.nodes import Call, Expr, calls_in
 
 READ_NEEDLES = ("reference", "list")
+SECURE_OUTPUTS = "listOutputsWithSecureValues"
 READING_SECTIONS = ("resources", "outputs")
 
 

@@ -1,5 +1,6 @@
 """The commands, their arguments and their help."""
 
+import os
 import sys
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 _EXAMPLES = """\b
 Examples:
   armnorm main.json -o mainTemplate.json
-  bicep build main.bicep --stdout | armnorm > mainTemplate.json
+  bicep build main.bicep --stdout | armnorm -o mainTemplate.json
   armnorm check mainTemplate.json
   armnorm verify main.json mainTemplate.json
   armnorm package offer/ -o offer.zip
@@ -33,7 +34,9 @@ class _ConvertByDefault(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if not args and (ctx.resilient_parsing or _is_terminal_input()):
             return super().parse_args(ctx, [] if ctx.resilient_parsing else ["--help"])
-        is_own = args and (args[0] in self.commands or {"--version", *ctx.help_option_names} & {args[0]})
+        first = args[0] if args else "-"
+        is_mistyped_command = first.isalpha() and not os.path.exists(first)
+        is_own = first in (*self.commands, "--version", *ctx.help_option_names) or is_mistyped_command
         return super().parse_args(ctx, args if is_own else ["convert", *args])
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -38,15 +38,16 @@ def run_verify(
         result = lower(original, options).template if after is None else _template(Input(after))
     given = [(Input(file).name, _arguments(file)) for file in parameters]
     verdict, reason, path, trials = compare(original, result, given, _target(target))
-    lines = [f"{verdict}{_explained(reason, path)}", *(f"  {_described(trial)}" for trial in trials)]
+    lines = [f"{verdict}{_explained(reason, path)}", *(f"  {_described(trial, reason)}" for trial in trials)]
     data = {"verdict": verdict, "reason": reason, "path": path, "trials": [trial._asdict() for trial in trials]}
     code = "ARM604" if verdict == "different" else "ARM605"
     findings = [] if verdict == "equivalent" else [diagnostic(code, f"{verdict}{_explained(reason, path)}")]
     return Report(_EXIT_CODES[verdict], source.placed(findings), lines, data, is_told_by_lines=True)
 
 
-def _described(trial: Trial) -> str:
-    return f"{trial.verdict:<12} {trial.parameters}{_explained(trial.reason, None)}"
+def _described(trial: Trial, reason_given: str) -> str:
+    reason = "" if trial.reason == reason_given else trial.reason
+    return f"{trial.verdict:<12} {trial.parameters}{_explained(reason, None)}"
 
 
 def _explained(reason: str, path: str | None) -> str:

@@ -9,7 +9,7 @@ import click
 
 from armnorm.cli.report import Report, as_annotations, as_json, as_text, inert, refused
 from armnorm.diagnostics import Refusal
-from armnorm.files import file_diagnostic
+from armnorm.files import file_refusal
 from armnorm.source import dump
 
 _CLOSED_PIPE = 141  # What a shell reports for a program that SIGPIPE ends.
@@ -25,7 +25,7 @@ def write(stream: TextIO | None, data: bytes) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # Or Python would try again as it exits.
         if isinstance(error, BrokenPipeError):
             sys.exit(_CLOSED_PIPE)
-        raise Refusal([file_diagnostic("ARM006", f"cannot write it: {error.strerror}", "<stdout>")]) from None
+        raise file_refusal("ARM006", f"cannot write it: {error.strerror}", "<stdout>") from None
 
 
 def write_lines(stream: TextIO | None, lines: Iterable[str]) -> None:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import click
 
+from armnorm.codes import UNUSABLE_FILE
 from armnorm.diagnostics import Diagnostic
 
 # Control and bidirectional characters, and the marks at which GitHub and Azure Pipelines see a command.
@@ -26,8 +27,7 @@ class Report(NamedTuple):
 def refused(diagnostics: Iterable[Diagnostic]) -> Report:
     found = list(diagnostics)
     codes = {each.code for each in found}
-    is_unreadable, is_inconclusive = any(code.startswith("ARM0") for code in codes), codes <= {"ARM602", "ARM603"}
-    return Report(2 if is_unreadable else 3 if is_inconclusive else 1, found)
+    return Report(2 if codes & UNUSABLE_FILE else 3 if codes <= {"ARM602", "ARM603"} else 1, found)
 
 
 def inert(text: str) -> str:

@@ -6,9 +6,10 @@ from functools import wraps
 from typing import ParamSpec
 
 from armnorm.cli.output import write
-from armnorm.cli.report import Report, refused
+from armnorm.cli.report import Report, grouped, refused
+from armnorm.codes import NO_1_0_FORM
 from armnorm.diagnostics import Diagnostic, Refusal
-from armnorm.files import Input, file_diagnostic, readable, write_atomically
+from armnorm.files import Input, file_refusal, readable, write_atomically
 from armnorm.pipeline import Options, lower, render
 
 _Arguments = ParamSpec("_Arguments")
@@ -29,12 +30,8 @@ def reporting(run: Callable[_Arguments, Report]) -> Callable[_Arguments, Report]
 def run_convert(file: str, output: str, options: Options, compact: bool, *, each_repeat: bool = False) -> Report:
     """Finding the line of a warning takes time, so its repeats get none unless `each_repeat` will be shown."""
     if Input(output).is_bicep:
-        raise Refusal(
-            [
-                file_diagnostic(
-                    "ARM006", "the output is JSON, and must not replace Bicep source", output, "name a .json file"
-                )
-            ]
+        raise file_refusal(
+            "ARM006", "the output is JSON, and must not replace Bicep source", output, "name a .json file"
         )
     source = Input(file)
     document = source.load()
@@ -45,11 +42,10 @@ def run_convert(file: str, output: str, options: Options, compact: bool, *, each
         write(sys.stdout, data)
     else:
         write_atomically(output, data)
-    firsts = {found.code: found for found in reversed(result.diagnostics)}.values()
-    warnings = [
-        found if each_repeat or found in firsts else found._replace(line=1, column=1) for found in result.diagnostics
-    ]
-    return Report(0, source.placed(warnings), data={"changed": result.changed})
+    shown = result.diagnostics if each_repeat else [first for first, _ in grouped(result.diagnostics)]
+    placed = dict(zip(shown, source.placed(shown), strict=True))
+    warnings = [placed.get(found) or found._replace(file=source.name) for found in result.diagnostics]
+    return Report(0, warnings, data={"changed": result.changed})
 
 
 def run_check(files: Sequence[str], options: Options) -> Report:
@@ -72,10 +68,10 @@ def _check_one(file: str, options: Options) -> Report:
         ok, convertible, diagnostics = check_document(document, options)
     if ok:
         verdict = "plain 1.0 at the root" if options.root_only else "plain 1.0"
-    elif any(found.code == "ARM401" for found in diagnostics) or not convertible:
+    elif any(found.code == "ARM401" or found.code in NO_1_0_FORM for found in diagnostics):
         verdict = f"not plain 1.0; conversion would {'succeed' if convertible else 'be refused'}"
     else:
-        verdict = "plain 1.0, but past an ARM limit"
+        verdict = f"plain 1.0, but {'past an ARM limit' if convertible else 'conversion would be refused'}"
     data = {"file": source.name, "ok": ok, "convertible": convertible}
     return Report(0 if ok else 1, source.placed(diagnostics), [f"{source.name}: {verdict}"], data)
 

@@ -42,7 +42,7 @@ def arguments_in(document: Any) -> dict[str, Any]:
         return entries
     if is_file:
         raise Refusal(
-            [diagnostic("ARM004", 'each parameter must be an object with a "value"', ("parameters",), "mend the file")]
+            [diagnostic("ARM004", 'each parameter must be an object with a "value"', ("parameters",), "fix the file")]
         )
     return {name: {"value": value} for name, value in entries.items()}
 
