@@ -6,7 +6,6 @@
 Passing null selects the default in both versions, so callers need no change.
 """
 
-from functools import lru_cache
 from typing import Any
 
 from armnorm.analysis.types import Schema
@@ -15,7 +14,6 @@ from armnorm.expressions.nodes import NULL, Expr, call, get, is_null, try_get
 from armnorm.expressions.syntax import unparse
 from armnorm.expressions.values import to_expression
 from armnorm.parameter_reads import read_through_variables, redirect_parameter_reads
-from armnorm.source import dump, load
 from armnorm.structure import Template, without
 from armnorm.walk import SECTIONS
 
@@ -33,8 +31,7 @@ def default_nullable_parameters(template: Template, context: Context) -> Templat
         if "nullable" in declared:
             parameters[name] = without(declared, "nullable")
             if declared["nullable"] and "defaultValue" not in declared and "type" in declared:
-                changes, decoded[name] = _lowered(name, dump(without(declared, "nullable", "metadata")))
-                parameters[name] |= changes
+                parameters[name], decoded[name] = _lowered(name, parameters[name])
     if not decoded:
         return template | {"parameters": parameters} if parameters else template
 
@@ -43,10 +40,9 @@ def default_nullable_parameters(template: Template, context: Context) -> Templat
     return read_through_variables(template, context, decoded, "OrNull", SECTIONS[1:])
 
 
-@lru_cache(maxsize=1024)
-def _lowered(name: str, declaration: bytes) -> tuple[Schema, str]:
-    """The new declaration, and the expression for its value. Modules share most of their optional parameters."""
-    declared, is_unset = _with_stand_in(name, load(declaration))
+def _lowered(name: str, declared: Schema) -> tuple[Schema, str]:
+    """The new declaration, and the expression for its value."""
+    declared, is_unset = _with_stand_in(name, declared)
     return declared, unparse(call("if", is_unset, NULL, call("parameters", name)))
 
 

@@ -80,6 +80,7 @@ def _erased(section: str, name: str, declared: Schema, resolved: Schema, context
 def _without_bicep_metadata(holder: dict[str, Any]) -> dict[str, Any]:
     """It describes types and exports that no longer exist."""
     metadata = holder.get("metadata")
-    if type(metadata) is not dict or not (markers := [key for key in metadata if key[:8] == "__bicep_"]):
+    if type(metadata) is not dict or "__bicep_" not in "".join(metadata):
         return holder
+    markers = [key for key in metadata if key.startswith("__bicep_")]
     return holder | {"metadata": kept} if (kept := without(metadata, *markers)) else without(holder, "metadata")

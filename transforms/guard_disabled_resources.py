@@ -4,7 +4,7 @@
 "name": "[parameters('site').name]"   ->   "[if(parameters('on'), parameters('site').name, 'disabled-site')]"
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import cached_property
 
 from armnorm.analysis.facts import condition_of, is_hash, levels_of
@@ -42,6 +42,7 @@ class _Guards:
     def __init__(self, symbols: Symbols) -> None:
         self._symbols, self._facts = symbols, symbols.facts
         self._stand_ins: set[str] = set()
+        self._outlines: dict[str, Counter[tuple[str | None, ...]]] = {}
 
     def with_guarded_names(self, symbol: str, resource: Resource) -> Resource:
         guarded, condition = resource, condition_of(resource)
@@ -93,12 +94,12 @@ class _Guards:
                 and len(segments) > 1
                 and all(self._is_valid_segment(s, resource) for s in segments)
             )
-        # Two resources with one id become one node of the graph, where they could wait for themselves.
-        has_twin = self._names[resource["type"].lower(), self._outline(node)] > 1 or (loop and not loop.counts_in(node))
         return (
-            not has_twin
-            and len(segments) == levels_of(resource)
+            len(segments) == levels_of(resource)
             and all(self._is_valid_segment(s, resource) for s in segments)
+            # Two resources with one id become one node of the graph, where they could wait for themselves.
+            and (not loop or loop.counts_in(node))
+            and not self._has_twin(node, resource["type"].lower())
         )
 
     def _is_valid_segment(self, pieces: list[Piece], resource: Resource) -> bool:
@@ -114,10 +115,17 @@ class _Guards:
         """Names with the same literal text are equal for some parameters."""
         return tuple(piece.lower() if isinstance(piece, str) else None for piece in self._facts.pieces(name))
 
+    def _has_twin(self, name: Expr, kind: str) -> bool:
+        if kind not in self._outlines:
+            self._outlines[kind] = Counter(self._outline(to_expression(each)) for each in self._names[kind])
+        return self._outlines[kind][self._outline(name)] > 1
+
     @cached_property
-    def _names(self) -> Counter[tuple[str, tuple[str | None, ...]]]:
-        resources = self._symbols.resources.values()
-        return Counter((r["type"].lower(), self._outline(to_expression(r["name"]))) for r in resources)
+    def _names(self) -> dict[str, list[str]]:
+        by_type = defaultdict(list)
+        for resource in self._symbols.resources.values():
+            by_type[resource["type"].lower()].append(resource["name"])
+        return by_type
 
     @cached_property
     def _may_be_left_empty(self) -> bool:

@@ -120,6 +120,6 @@ def _with_loop_name(resource: Resource, name: str, template: Template, context: 
         is_named = node.name == "copyIndex" and node.args and str(node.args[0]).lower() == old
         return call("copyIndex", name, *node.args[1:]) if is_named else node
 
-    sites = sites_in_resource(resource, (), template)
+    sites = [site for site in sites_in_resource(resource, (), template) if "copyindex" in site[0].lower()]
     renamed: Resource = context.walker.rewrite_part(resource, 0, sites, lambda node, _: replace_calls(node, rename))
     return renamed | {"copy": renamed["copy"] | {"name": name}}

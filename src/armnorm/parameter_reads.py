@@ -9,7 +9,7 @@ from armnorm.expressions.nodes import Call, Expr, call, replace_calls
 from armnorm.expressions.syntax import parse, replace_parameter_tokens, unparse
 from armnorm.limits import ARM_SECTION_ENTRIES
 from armnorm.structure import Template, lower_keys, variables_of, with_variables
-from armnorm.walk import SECTIONS
+from armnorm.walk import SECTIONS, Site
 
 
 def read_through_variables(
@@ -33,14 +33,18 @@ def redirect_parameter_reads(
     template: Template, context: Context, decoded: Mapping[str, str], sections: Iterable[str] = SECTIONS
 ) -> tuple[Template, set[str]]:
     """`decoded` gives the expression for each parameter's value. Also returns the lower-case names that were read."""
-    decoded, used = lower_keys(dict(decoded)), set[str]()
+    used: set[str] = set()
+    if not decoded:
+        return template, used
+    decoded = lower_keys(dict(decoded))
+    printed = {name: text[1:-1] for name, text in decoded.items()}
 
-    def printed(name: str) -> str | None:
-        used.add(name := name.lower())
-        return decoded[name][1:-1] if name in decoded else None
+    def edit_together(sites: list[Site]) -> list[str]:
+        texts = (replace_parameter_tokens("\0".join([site[0] for site in sites]), printed, used) or "").split("\0")
+        return texts if texts[0] and len(texts) == len(sites) else [edit(text, path) for text, path, _ in sites]
 
     def edit(text: str, path: Path) -> str:
-        if (replaced := replace_parameter_tokens(text, printed)) is not None:
+        if (replaced := replace_parameter_tokens(text, printed, used)) is not None:
             return replaced
         own = str(path[1]).lower() if path[0] == "parameters" else None
 
@@ -58,4 +62,4 @@ def redirect_parameter_reads(
         redirected = replace_calls(node := parse(text), redirect, "parameters")
         return text if redirected is node else unparse(redirected)
 
-    return context.walker.edit(template, ("parameters",), edit, sections) if decoded else template, used
+    return context.walker.edit_together(template, ("parameters",), edit_together, sections), used

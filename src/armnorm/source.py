@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any, NoReturn, TypeVar
 
 import orjson
@@ -53,8 +54,7 @@ def load(data: bytes) -> Any:
         if "depth" in error.msg or "recursion" in error.msg:
             _refuse("ARM005", _TOO_DEEP)
     else:
-        # orjson drops repeated keys and rounds long numbers in silence, so trust it only if it can give the text back.
-        if _checked_dump(document).translate(None, b" ") == data.translate(None, b" \t\r\n"):
+        if _gives_back(document, data):
             return document
     return _load_exactly(plain_text(data))
 
@@ -115,6 +115,15 @@ def plain_text(data: bytes) -> str:
 
 def line_and_column(text: str, offset: int) -> tuple[int, int]:
     return text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset)
+
+
+def _gives_back(document: Any, data: bytes) -> bool:
+    """orjson drops repeated keys and rounds long numbers in silence, so trust it only if it can repeat the text."""
+    if data.startswith(b'{\n  "') and b"  " * MAX_JSON_DEPTH not in data:
+        with suppress(orjson.JSONEncodeError):  # Bicep indents as orjson does, so one comparison settles most files.
+            if data.startswith(orjson.dumps(document, option=orjson.OPT_INDENT_2)):
+                return True
+    return _checked_dump(document).translate(None, b" ") == data.translate(None, b" \t\r\n")
 
 
 def _load_exactly(text: str) -> Any:

@@ -57,7 +57,10 @@ def with_value(holder: Any, path: Path, value: Any) -> Any:
 
 
 def without(holder: dict[str, Any], *keys: str) -> dict[str, Any]:
-    return {key: value for key, value in holder.items() if key not in keys}
+    rest = holder.copy()
+    for key in keys:
+        rest.pop(key, None)
+    return rest
 
 
 def with_variables(template: Template, added: dict[str, Any]) -> Template:

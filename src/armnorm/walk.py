@@ -1,6 +1,8 @@
 """The one place that knows which strings of a template level ARM evaluates, and inside which loops."""
 
 from collections.abc import Callable, Container, Iterable, Sequence
+from functools import partial
+from operator import is_, itemgetter
 from typing import Any, TypeAlias
 
 from armnorm.diagnostics import Diagnostic, Path, Problem
@@ -20,6 +22,7 @@ SECTIONS = ("parameters", "variables", "resources", "outputs")
 ANY_EXPRESSION = ("[",)
 _NEVER_EVALUATED = ("metadata", "comments", "resources")
 _NEVER_EVALUATED_IN_DECLARATION = DECLARATION.types.keys() - {"defaultValue", "condition", "copy", "value"}
+_text_of = itemgetter(0)
 
 
 class _Section:
@@ -32,21 +35,14 @@ class _Section:
         self.sites: list[Site] = []
         self.lowered: list[str] = []
         self.spans: dict[Any, slice] = {}
-        for key, entry in entries(self.holder):
-            if name == "parameters" and type(entry.get("defaultValue")) not in (str, list, dict):
-                continue
+        for key, entry in _evaluated_entries(name, self.holder):
             start = len(self.sites)
-            span = earlier.spans.get(key) if earlier else None
-            if earlier and span and (old := earlier.holder[key]) is entry:
+            if not earlier or not (span := earlier.spans.get(key)):
+                self._add(_sites_of(entry, (name, key), template))
+            elif (old := earlier.holder[key]) is entry:
                 self.sites += earlier.sites[span]
                 self.lowered += earlier.lowered[span]
-            elif (
-                earlier
-                and span
-                and name == "resources"
-                and "properties" in old
-                and old["properties"] is entry.get("properties")
-            ):
+            elif name == "resources" and old.get("properties", ()) is entry.get("properties"):
                 self._add(_sites_of(entry | {"properties": None}, (name, key), template))
                 self._add([site for site in earlier.sites[span] if site[1][2] == "properties"])
             else:
@@ -55,11 +51,19 @@ class _Section:
         self.text = "".join(self.lowered)
 
     def _add(self, sites: list[Site]) -> None:
-        for site in sites:
-            self.sites.append(site)
-            self.lowered.append(site[0].lower())
+        self.sites += sites
+        self.lowered += map(str.lower, map(_text_of, sites))
+
+    def is_copy_of(self, holder: Any) -> bool:
+        return (
+            type(holder) is type(self.holder) is dict
+            and list(holder) == list(self.holder)
+            and all(map(is_, holder.values(), self.holder.values()))
+        )
 
     def positions(self, needles: Sequence[str]) -> Sequence[int]:
+        if needles is ANY_EXPRESSION:
+            return range(len(self.sites))
         found: list[int] = []
         for needle in needles:
             if needle in self.text:
@@ -94,16 +98,27 @@ class Walker:
         self, template: Template, needles: Sequence[str], rewrite: Rewrite, sections: Iterable[str] = SECTIONS
     ) -> Template:
         """An expression that does not change keeps its text, and all that does not change is shared."""
-        return self.edit(template, needles, self._as_edit(rewrite), sections)
+        return self.edit(template, needles, partial(self._rewritten, rewrite), sections)
 
     def edit(
         self, template: Template, needles: Sequence[str], edit: Edit, sections: Iterable[str] = SECTIONS
     ) -> Template:
+        return self.edit_together(template, needles, lambda sites: [edit(text, at) for text, at, _ in sites], sections)
+
+    def edit_together(
+        self,
+        template: Template,
+        needles: Sequence[str],
+        edit: Callable[[list[Site]], list[str]],
+        sections: Iterable[str],
+    ) -> Template:
+        """`edit` is given one section's sites at a time, and returns their texts."""
         for name, section in self._current(template, sections):
-            changes = []
-            for position in section.positions(needles):
-                old, path, is_key = section.sites[position]
-                if (text := edit(old, path)) != old:
+            if not (positions := section.positions(needles)):
+                continue
+            sites, changes = [section.sites[position] for position in positions], []
+            for position, (old, path, is_key), text in zip(positions, sites, edit(sites), strict=True):
+                if text != old:
                     changes.append(site := (text, path, is_key))
                     section.sites[position], section.lowered[position] = site, text.lower()
             if changes:
@@ -116,29 +131,39 @@ class Walker:
 
     def rewrite_part(self, part: Any, depth: int, sites: list[Site], rewrite: Rewrite) -> Any:
         """Rewrites `sites`, all of which are in `part`. The first `depth` keys of their paths lead to `part`."""
-        edit = self._as_edit(rewrite)
-        return _with_texts(part, depth, [(edit(text, path), path, is_key) for text, path, is_key in sites])
+        rewritten = [(self._rewritten(rewrite, text, path), path, is_key) for text, path, is_key in sites]
+        return _with_texts(part, depth, rewritten)
 
-    def _as_edit(self, rewrite: Rewrite) -> Edit:
-        def edit(text: str, path: Path) -> str:
-            try:
-                changed = rewrite(node := parse(text), path)
-            except Problem as problem:
-                self._report(problem.at(path))
-                return text
-            return text if changed is node else unparse(changed)
-
-        return edit
+    def _rewritten(self, rewrite: Rewrite, text: str, path: Path) -> str:
+        try:
+            changed = rewrite(node := parse(text), path)
+        except Problem as problem:
+            self._report(problem.at(path))
+            return text
+        return text if changed is node else unparse(changed)
 
     def _current(self, template: Template, names: Iterable[str]) -> list[tuple[str, _Section]]:
         current = []
         for name in names:
             if holder := template.get(name):
                 section = self._sections.get(name)
-                if section is None or section.holder is not holder:
+                if section is None or not (section.holder is holder or section.is_copy_of(holder)):
                     section = self._sections[name] = _Section(name, template, section)
+                section.holder = holder
                 current.append((name, section))
         return current
+
+
+def _evaluated_entries(section: str, holder: Any) -> Iterable[tuple[Any, Any]]:
+    if section != "parameters":
+        return entries(holder)
+    # Few of a module's many parameters have a default that could hold an expression.
+    return [
+        (name, declared)
+        for name, declared in holder.items()
+        if (default := declared.get("defaultValue"))
+        and (default[0] == "[" if type(default) is str else type(default) in (list, dict))
+    ]
 
 
 def _sites_of(entry: Any, path: Path, template: Template) -> list[Site]:
@@ -189,7 +214,8 @@ def _collect(holder: Any, path: Path, sites: list[Site], skipped: Container[str]
 
 def _with_texts(part: Any, depth: int, sites: list[Site]) -> Any:
     """`part` with these texts at their sites. Only what lies on the way to one is copied."""
-    top, copies = [part], set[int]()
+    top = [part]
+    copies: set[int] = set()
     for text, path, is_key in sites:
         holder: Any = top
         key: Any = 0

@@ -74,6 +74,8 @@ class Facts:
 
     def definition(self, node: Expr) -> Expr:
         """`node`, or what it stands for if it reads a variable or a member of one."""
+        if type(node) is Call and node.name != "variables":
+            return node
         for _ in range(_MAX_HOPS):
             value = self._written(node)
             if type(value) not in (str, int):
@@ -109,7 +111,7 @@ class Facts:
     def pieces(self, node: Expr, hops: int = 4) -> list[Piece]:
         """Like `pieces_of`, but through variables and nested calls."""
         found = pieces_of(node := self.definition(node))
-        if not hops or found == [Hole(node)]:
+        if not hops or found == [(node, "")]:
             return found
         return merged(
             inner
@@ -191,17 +193,17 @@ class Facts:
 
     def cannot_fail(self, node: Expr, loop: Loop | None = None) -> bool:
         """Evaluating `node` raises no error, for any item of `loop`."""
-        if not isinstance(node, tuple) or node in _CONTEXT_STRINGS:
-            return True
         if type(node) is Access:
             if loop and self.is_own_index(node.key, loop):
                 return loop.size == call("length", node.base) or self.is_own_index(node, loop)
-            return self._written(node) is not None or self.is_valid_name(node)
-        assert type(node) is Call
-        if not all(self.cannot_fail(arg, loop) for arg in node.args):
-            return self.is_valid_name(node)
+            return node in _CONTEXT_STRINGS or self._written(node) is not None or self.is_valid_name(node)
         # Variables are evaluated whether they are used or not.
-        if named_by(node, "parameters") or named_by(node, "variables") or node.name in _TOTAL:
+        if type(node) is not Call or (node.name in ("parameters", "variables") and named_by(node, node.name)):
+            return True
+        for arg in node.args:
+            if type(arg) is not str and not self.cannot_fail(arg, loop):
+                return self.is_valid_name(node)
+        if node.name in _TOTAL:
             return True
         if node.name == "format":
             return not any(type(piece) is Hole and (piece.style or piece.node == node) for piece in pieces_of(node))

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
-from armnorm.expressions.nodes import Call, Expr, call, get, is_call
+from armnorm.expressions.nodes import Call, Expr, call, get, new_node
 
-_FORMAT_ITEM = re.compile(r"\{\{|\}\}|\{([0-9]{1,4})([,:][^{}/]*)?\}|[^{}]+|.", re.DOTALL)
+_FORMAT_ITEM = re.compile(r"(\{\{|\}\}|\{([0-9]{1,4})([,:][^{}/]*)?\}|[^{}]+|.)", re.DOTALL)
 
 
 class Hole(NamedTuple):
@@ -23,21 +24,27 @@ def pieces_of(node: Expr) -> list[Piece]:
     """The top-level pieces of a literal, a `format` or a `concat`. Anything else is one hole."""
     if type(node) is str:
         return [node]
-    if is_call(node, "concat") and any(type(arg) is str for arg in node.args):
-        return merged(arg if type(arg) is str else Hole(arg) for arg in node.args)
-    if not (is_call(node, "format") and node.args and type(pattern := node.args[0]) is str):
-        return [Hole(node)]
+    if type(node) is Call and node.args:
+        if node.name == "format" and type(pattern := node.args[0]) is str:
+            return list(_formatted(pattern, node))
+        if node.name == "concat" and any(type(arg) is str for arg in node.args):
+            return merged(arg if type(arg) is str else Hole(arg) for arg in node.args)
+    return [new_node(Hole, (node, ""))]
+
+
+@lru_cache(maxsize=1024)
+def _formatted(pattern: str, node: Call) -> list[Piece]:
     pieces: list[Piece] = []
-    for item in _FORMAT_ITEM.finditer(pattern):
-        if item[1] and int(item[1]) + 1 < len(node.args):
-            value = node.args[int(item[1]) + 1]
-            pieces.append(value if type(value) is str and not item[2] else Hole(value, item[2] or ""))
-        elif item[0] in ("{{", "}}"):
-            pieces.append(item[0][0])
-        elif item[0][0] in "{}":
+    for text, number, style in _FORMAT_ITEM.findall(pattern):
+        if number and int(number) + 1 < len(node.args):
+            value = node.args[int(number) + 1]
+            pieces.append(value if type(value) is str and not style else new_node(Hole, (value, style)))
+        elif text in ("{{", "}}"):
+            pieces.append(text[0])
+        elif text[0] in "{}":
             return [Hole(node)]
         else:
-            pieces.append(item[0])
+            pieces.append(text)
     return merged(pieces)
 
 

@@ -18,6 +18,7 @@ from armnorm.structure import Resource, Template
 from armnorm.walk import loop_of
 
 _ITEM = re.compile(r"(.+)\[([0-9]{1,9})\]", re.DOTALL)
+_ID_FUNCTIONS = (*map(str.lower, ID_FUNCTIONS), "managementgroupresourceid")
 
 
 class Target(NamedTuple):
@@ -38,9 +39,12 @@ class Symbols:
         self.resources: dict[str, Resource] = template["resources"]
         self.facts = Facts(template)
         self._ids: dict[str, Expr] = {}
+        self._loops: dict[str, Loop | None] = {}
 
     def loop(self, symbol: str) -> Loop | None:
-        return loop_of(self.resources[symbol])
+        if symbol not in self._loops:
+            self._loops[symbol] = loop_of(self.resources[symbol])
+        return self._loops[symbol]
 
     def seen_by(self, target: Target, node: Expr) -> Expr:
         """`node`, a part of the target's declaration, for the targeted item."""
@@ -97,7 +101,7 @@ class Symbols:
     def is_id(self, node: Expr) -> bool:
         """`node` certainly yields a resource id, and so no symbol."""
         node = self.facts.definition(node)
-        if type(node) is Call and node.name.lower() in (*map(str.lower, ID_FUNCTIONS), "managementgroupresourceid"):
+        if type(node) is Call and node.name.lower() in _ID_FUNCTIONS:
             return True
         return any(type(piece) is str and "/" in piece for piece in self.facts.pieces(node))
 

@@ -1,6 +1,7 @@
 """The `armnorm` command."""
 
 import gc
+import os
 
 
 def main() -> None:
@@ -9,5 +10,5 @@ def main() -> None:
 
     try:
         armnorm(prog_name="armnorm")
-    finally:
-        gc.freeze()  # Or Python would walk them all once more as it exits.
+    except SystemExit as end:
+        os._exit(int(end.code or 0))  # Output is flushed as it is written, so tidying up would only cost time too.

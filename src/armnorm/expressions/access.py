@@ -63,7 +63,8 @@ def replace_uses(
     for position, arg in enumerate(node.args):
         if type(arg) is str:
             continue
-        inner_keys, inner_tests = tuple[str, ...](), tests
+        inner_keys: Keys = ()
+        inner_tests = tests
         if position and name == "if":
             inner_keys, inner_tests = keys, (*tests, node.args[0] if position == 1 else negate(node.args[0]))
         elif position and name in ("and", "or"):

@@ -35,7 +35,7 @@ class Loop(NamedTuple):
             offset = inner.args[1:] if inner.args and type(inner.args[0]) is str else inner.args
             return call("add", index, offset[0]) if offset else index
 
-        return replace_calls(node, substitute)
+        return replace_calls(node, substitute, "copyIndex")
 
 
 def lambda_names(node: Expr) -> set[str]:
@@ -59,5 +59,7 @@ def has_free_lambda_variable(node: Expr, bound: frozenset[str] = frozenset()) ->
 
 def fresh_name(wanted: str, taken: Container[str]) -> str:
     """`wanted`, numbered if `taken` holds it in lower case."""
-    names = (f"{wanted}{number if number > 1 else ''}" for number in count(1))
-    return next(name for name in names if name.lower() not in taken)
+    name, numbers = wanted, count(2)
+    while name.lower() in taken:
+        name = f"{wanted}{next(numbers)}"
+    return name

@@ -1,7 +1,7 @@
 """Text to nodes and back."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Mapping
 from functools import lru_cache
 from itertools import islice
 from typing import TypeGuard
@@ -20,7 +20,7 @@ _TOKEN = re.compile(
     r"|\S"
 )
 
-_PARAMETER_TOKEN = re.compile(r"parameters\((?<![\w$.]parameters\()'(\w[^']*)'\)")
+_PARAMETER_TOKEN = re.compile(r"(parameters\((?<![\w$.]parameters\()'(\w[^']*)'\))")
 
 # Function names ignore case. Spelling these one way lets the rest of the code compare with ==.
 SPELLING = {
@@ -37,6 +37,7 @@ SPELLING = {
 
 _CACHE_SIZE = 50_000
 _parsed: dict[str, Expr] = {}
+_good_shapes: set[str] = set()
 
 
 def is_expression(value: object) -> TypeGuard[str]:
@@ -57,31 +58,34 @@ def all_well_formed(texts: list[str]) -> bool:
     shapes = "''".join(joined.split("'")[::2]).split("\0")[:-1]  # A string that is left open swallows a separator.
     if not len(shapes) == joined.count("\0") == len(texts) or max(map(len, texts), default=0) > MAX_EXPRESSION_LENGTH:
         return False
-    return all(map(_is_well_formed, set(shapes)))
-
-
-@lru_cache(maxsize=_CACHE_SIZE)
-def _is_well_formed(text: str) -> bool:
+    if len(_good_shapes) >= _CACHE_SIZE:
+        _good_shapes.clear()
     try:
-        _parse(text)
+        for shape, text in zip(shapes, texts, strict=True):
+            if shape not in _good_shapes:
+                parse(text)
+                _good_shapes.add(shape)
     except Problem:
         return False
     return True
 
 
-def replace_parameter_tokens(text: str, replacement: Callable[[str], str | None]) -> str | None:
-    """Swaps each `parameters('name')` of a well-formed expression for `replacement(name)`, unless that is None.
+def replace_parameter_tokens(text: str, replacements: Mapping[str, str], seen: set[str]) -> str | None:
+    """Swaps each `parameters('name')` for the text under its lower-case name, and adds that name to `seen`.
 
-    This is the commonest rewrite by far, and needs no tree: the call is one token, and cannot be part of a string,
-    because no word may follow a closing quote. Returns None if the expression calls `parameters` in any other form.
+    This is the commonest rewrite by far, and needs no tree: in well-formed text the call is one token, and cannot be
+    part of a string, because no word may follow a closing quote. None if `parameters` is called in any other form.
     """
-    pieces = _PARAMETER_TOKEN.split(text)
-    if len(pieces) // 2 != text.lower().count("parameters"):
+    pieces = _PARAMETER_TOKEN.split(text)  # What comes before, the call, its name, and so on.
+    if len(pieces) // 3 != text.lower().count("parameters"):
         return None
-    pieces[1::2] = [replacement(name) or f"parameters('{name}')" for name in pieces[1::2]]
+    seen.update(names := list(map(str.lower, pieces[2::3])))
+    del pieces[2::3]
+    pieces[1::2] = map(replacements.get, names, pieces[1::2])
     return "".join(pieces)
 
 
+@lru_cache(maxsize=_CACHE_SIZE)
 def unparse(node: Expr) -> str:
     """Prints `"[...]"`, spaced as Bicep spaces it."""
     text = f"[{_print(node)}]"
@@ -128,7 +132,8 @@ def _parse(text: str) -> Expr:
         raise Problem("ARM005", f"the expression is longer than {MAX_EXPRESSION_LENGTH:,} characters")
     tokens = _TOKEN.findall(text, 1, len(text) - 1)
     node: Expr | None = None  # None while a value is expected
-    name, items = "", list[Expr]()  # the open call and its arguments, or "[" and the indexed value
+    name = ""  # the open call, or "["
+    items: list[Expr] = []  # its arguments, or the indexed value
     outer: list[tuple[str, list[Expr]]] = []
     for number, token in enumerate(tokens):
         if node is None:
