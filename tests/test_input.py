@@ -72,6 +72,7 @@ BAD = {
     "malformed-expression": (template({"r": reader(v="[concat('s3cr3t' 'b')]")}), 1),
     "too-many-values": ("[" + "{}," * (limits.MAX_JSON_MARKS // 2) + "1]", 2),
     "too-deep": (DEEP, 2),
+    "too-deep-and-indented": ({"resources": json.loads(DEEP[1:-1])}, 2),
     "far-too-deep": ("[" * 100_000, 2),
     "far-too-deep-after-a-comment": ("// x\n" + "[" * 100_000, 2),
     "expression-too-deep": (nested(limits.MAX_EXPRESSION_DEPTH), 2),
@@ -94,12 +95,11 @@ def test_non_ascii_text_and_paths_under_any_locale(armnorm_command, save, locale
     assert done.stderr.startswith("modèle 日本.json:")
 
 
-def test_numbers_keep_their_value(armnorm_command, save):
-    numbers = (
-        "[123456789012345678901234567890,-9223372036854775809,0.12345678901234567890123,1e400,1.50,9007199254740993]"
-    )
-    text = json.dumps(template({"r": reader(v="NUMBERS")})).replace('"NUMBERS"', numbers)
-    assert numbers.encode() in armnorm_command(save(text), "--compact").stdout
+@pytest.mark.parametrize("indent", [None, 2])
+def test_each_number_keeps_its_value(armnorm_command, save, indent):
+    text = json.dumps(template({"r": reader(v="NUMBER")}), indent=indent)
+    for number in ("1" * 30, "-9223372036854775809", "0.12345678901234567890123", "1e400", "1.50", "9007199254740993"):
+        assert f":{number}}}".encode() in armnorm_command(save(text.replace('"NUMBER"', number)), "--compact").stdout
 
 
 @pytest.mark.parametrize("name", BAD)

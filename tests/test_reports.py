@@ -82,6 +82,15 @@ def test_paths_resolve_and_positions_point_at_the_key(armnorm_command, save, enc
         assert lines[found["line"] - 1][found["column"] - 1 :].startswith(f'"{found["path"].rpartition(".")[2]}":')
 
 
+def test_positions_in_a_file_indented_as_bicep_indents(armnorm_command, save):
+    text = json.dumps({"metadata": {"braces": {"}": "\n  }", "none": {}}}} | REFUSED, indent=2, ensure_ascii=False)
+    diagnostics = json.loads(armnorm_command(save(text), "--format", "json").stderr)["diagnostics"]
+    assert len(diagnostics) == 4
+    for found in diagnostics:
+        line = text.split("\n")[found["line"] - 1]
+        assert line[found["column"] - 1 :].startswith(f'"{found["path"].rpartition(".")[2]}":')
+
+
 def test_a_large_success_prints_a_few_lines(armnorm_command, save):
     linked = {f"m{n}": module(f"m{n}", None) | {"properties": {"templateLink": {"uri": "x"}}} for n in range(200)}
     done = armnorm_command(save(template(linked)))

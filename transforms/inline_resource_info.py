@@ -14,12 +14,13 @@ from armnorm.limits import ARM_EXPRESSION_LENGTH
 from armnorm.structure import Template
 
 _MEMBERS = {name.lower(): name for name in ("name", "type", "id", "apiVersion")}
+_NEEDLES = ("resourceinfo",)
 _MAX_HOPS = 50
 
 
 @transform
 def inline_resource_info(template: Template, context: Context) -> Template:
-    if type(template["resources"]) is not dict:
+    if type(template["resources"]) is not dict or not context.walker.sites(template, _NEEDLES):
         return template
     symbols = Symbols(template)
 
@@ -55,4 +56,4 @@ def inline_resource_info(template: Template, context: Context) -> Template:
     def rewrite(expression: Expr, path: Path) -> Expr:
         return inline(expression, 0)
 
-    return context.rewrite(template, ("resourceinfo",), rewrite)
+    return context.rewrite(template, _NEEDLES, rewrite)

@@ -103,6 +103,8 @@ class _Removal:
 
     def _rewired(self, symbol: str, resource: Resource) -> Resource:
         """Order passes through an existing resource, so its dependants and readers take over what it waited for."""
+        if "dependsOn" not in resource and not self._reads_by[symbol]:
+            return resource
         gone = {entry.path[-1]: entry.target for entry in self._dependencies.of[symbol] if self._is_gone(entry.target)}
         waits: list[str] = []
         for position, text in enumerate(resource.get("dependsOn", ())):

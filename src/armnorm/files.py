@@ -8,7 +8,7 @@ from typing import Any
 
 from armnorm.diagnostics import Diagnostic, Refusal, diagnostic
 from armnorm.limits import MAX_FILE_BYTES
-from armnorm.source import load
+from armnorm.source import load_with_layout
 
 _ZIP_SIGNATURE = b"PK\x03\x04"
 
@@ -21,6 +21,7 @@ class Input:
         self.name = "<stdin>" if path == "-" else readable(path)
         self.is_bicep = path.lower().endswith((".bicep", ".bicepparam"))
         self.data = b""
+        self._is_indented = False
 
     def load(self) -> Any:
         with self.placing_refusals():
@@ -31,7 +32,8 @@ class Input:
                 from armnorm.bicep import compiled
 
                 self.data = compiled(self.path)
-            return load(self.data)
+            document, self._is_indented = load_with_layout(self.data)
+            return document
 
     def placed(self, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
         """Gives each diagnostic this file's name, and a line and a column."""
@@ -46,7 +48,7 @@ class Input:
         else:
             from armnorm.positions import located
 
-            found = located(found, self.data)
+            found = located(found, self.data, self._is_indented)
         return [each if each.file else each._replace(file=self.name) for each in found]
 
     @contextmanager

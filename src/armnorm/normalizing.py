@@ -160,8 +160,12 @@ class _Reader:
         if type(value) is not dict:
             self.wrong_type(value, (dict,), path)
             return {}
-        if not shape.required and shape.clean.issuperset(zip(value, map(type, value.values()), strict=True)):
-            return value.copy()
+        for key, member in value.items():
+            if (key, type(member)) not in shape.clean:
+                return self.mended(value, shape, path)
+        return self.mended(value, shape, path) if shape.required else value.copy()
+
+    def mended(self, value: dict[str, Any], shape: Shape, path: Path) -> dict[str, Any]:
         read = {}
         for key, member in value.items():
             types = shape.types.get(key)

@@ -44,6 +44,11 @@ class _RepeatedKeys(dict[str, Any]):
 
 def load(data: bytes) -> Any:
     """Reads JSON as ARM does: UTF-8 or UTF-16, comments, trailing commas, and raw newlines in strings."""
+    return load_with_layout(data)[0]
+
+
+def load_with_layout(data: bytes) -> tuple[Any, bool]:
+    """Also tells whether the file is indented exactly as Bicep and orjson indent."""
     if len(data) > MAX_FILE_BYTES:
         _refuse("ARM005", f"the file is larger than {MAX_FILE_BYTES // 2**20} MB")
     if len(data) > MAX_JSON_MARKS and sum(map(data.count, (b",", b"[", b"{"))) > MAX_JSON_MARKS:
@@ -54,9 +59,12 @@ def load(data: bytes) -> Any:
         if "depth" in error.msg or "recursion" in error.msg:
             _refuse("ARM005", _TOO_DEEP)
     else:
-        if _gives_back(document, data):
-            return document
-    return _load_exactly(plain_text(data))
+        # orjson drops repeated keys and rounds long numbers in silence, so trust it only if it can give the text back.
+        if _is_indented_form(data, document):
+            return document, True
+        if _checked_dump(document).translate(None, b" ") == data.translate(None, b" \t\r\n"):
+            return document, False
+    return _load_exactly(plain_text(data)), False
 
 
 def dump(value: Any, *, indent: bool = False) -> bytes:
@@ -117,13 +125,11 @@ def line_and_column(text: str, offset: int) -> tuple[int, int]:
     return text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset)
 
 
-def _gives_back(document: Any, data: bytes) -> bool:
-    """orjson drops repeated keys and rounds long numbers in silence, so trust it only if it can repeat the text."""
+def _is_indented_form(data: bytes, document: Any) -> bool:
     if data.startswith(b'{\n  "') and b"  " * MAX_JSON_DEPTH not in data:
-        with suppress(orjson.JSONEncodeError):  # Bicep indents as orjson does, so one comparison settles most files.
-            if data.startswith(orjson.dumps(document, option=orjson.OPT_INDENT_2)):
-                return True
-    return _checked_dump(document).translate(None, b" ") == data.translate(None, b" \t\r\n")
+        with suppress(orjson.JSONEncodeError):
+            return data.startswith(orjson.dumps(document, option=orjson.OPT_INDENT_2))
+    return False
 
 
 def _load_exactly(text: str) -> Any:

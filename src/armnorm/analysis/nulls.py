@@ -1,13 +1,11 @@
 """Whether an output is null, as far as that can be known before the deployment starts."""
 
-from collections.abc import Mapping
-from functools import cache
-
 from armnorm.analysis.reads import is_known_up_front
 from armnorm.analysis.types import Schema
 from armnorm.expressions.access import split_steps
 from armnorm.expressions.nodes import FALSE, NULL, TRUE, Call, Expr, call, is_call, is_null, named_by, negate
 from armnorm.expressions.syntax import is_expression, parse
+from armnorm.structure import lower_keys
 
 _NEVER_NULL = frozenset(
     """
@@ -19,17 +17,17 @@ _NEVER_NULL = frozenset(
 )
 
 
-def presence(output: Schema, parameters: Mapping[str, Schema]) -> Expr | None:
+def presence(output: Schema, parameters: dict[str, Schema]) -> Expr | None:
     """A test, free of reads, that holds when the output is not null. None if only the deployment can tell."""
 
-    @cache
-    def required() -> set[str]:
-        return {name.lower() for name, entry in parameters.items() if "type" in entry and not entry.get("nullable")}
+    def is_required(name: str) -> bool:
+        declared = lower_keys(parameters).get(name, {})
+        return "type" in declared and not declared.get("nullable")
 
     def of(node: Expr) -> Expr | None:
         if node == NULL:
             return FALSE
-        if not isinstance(node, tuple) or named_by(node, "parameters") in required():
+        if not isinstance(node, tuple) or ((name := named_by(node, "parameters")) and is_required(name)):
             return TRUE
         if _is_module_output(node):
             return TRUE
