@@ -6,6 +6,7 @@
 Passing null selects the default in both versions, so callers need no change.
 """
 
+from functools import lru_cache
 from typing import Any
 
 from armnorm.analysis.types import Schema
@@ -19,6 +20,7 @@ from armnorm.walk import SECTIONS
 
 UNSET = "__unset__"
 _UNSET_INT = -(2**53 - 1)  # The portal reads numbers as JavaScript does.
+_UNCONSTRAINED = frozenset({"type", "nullable", "metadata"})
 _GUID_LENGTH = 36
 _MAX_PADDING = 256
 
@@ -31,7 +33,11 @@ def default_nullable_parameters(template: Template, context: Context) -> Templat
         if "nullable" in declared:
             parameters[name] = without(declared, "nullable")
             if declared["nullable"] and "defaultValue" not in declared and "type" in declared:
-                parameters[name], decoded[name] = _lowered(name, parameters[name])
+                is_plain = declared.keys() <= _UNCONSTRAINED
+                changes, decoded[name] = (
+                    _of_type(name, declared["type"]) if is_plain else _lowered(name, parameters[name])
+                )
+                parameters[name] |= changes
     if not decoded:
         return template | {"parameters": parameters} if parameters else template
 
@@ -44,6 +50,12 @@ def _lowered(name: str, declared: Schema) -> tuple[Schema, str]:
     """The new declaration, and the expression for its value."""
     declared, is_unset = _with_stand_in(name, declared)
     return declared, unparse(call("if", is_unset, NULL, call("parameters", name)))
+
+
+@lru_cache(maxsize=1024)
+def _of_type(name: str, kind: str) -> tuple[Schema, str]:
+    """Modules share most of their optional parameters."""
+    return _lowered(name, {"type": kind})
 
 
 def _with_stand_in(name: str, declared: Schema) -> tuple[Schema, Expr]:

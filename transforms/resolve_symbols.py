@@ -14,6 +14,7 @@ from armnorm.context import Context, transform
 from armnorm.diagnostics import Path, Problem
 from armnorm.expressions.bindings import Loop, fresh_name
 from armnorm.expressions.nodes import Call, Expr, branches_of, call, is_call, map_branches, replace_calls
+from armnorm.expressions.syntax import unparse
 from armnorm.expressions.values import to_expression, to_json
 from armnorm.structure import DEPLOYMENT_TYPE, Resource, Template, module_body, without
 from armnorm.walk import sites_in_resource
@@ -117,9 +118,12 @@ def _with_loop_name(resource: Resource, name: str, template: Template, context: 
     old = resource["copy"]["name"].lower()
 
     def rename(node: Call) -> Expr:
-        is_named = node.name == "copyIndex" and node.args and str(node.args[0]).lower() == old
+        is_named = (
+            node.name == "copyIndex" and node.args and type(first := node.args[0]) is str and first.lower() == old
+        )
         return call("copyIndex", name, *node.args[1:]) if is_named else node
 
-    sites = [site for site in sites_in_resource(resource, (), template) if "copyindex" in site[0].lower()]
+    needle = unparse(old)[1:-1]
+    sites = [site for site in sites_in_resource(resource, (), template) if needle in site[0].lower()]
     renamed: Resource = context.walker.rewrite_part(resource, 0, sites, lambda node, _: replace_calls(node, rename))
     return renamed | {"copy": renamed["copy"] | {"name": name}}

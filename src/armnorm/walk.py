@@ -150,7 +150,8 @@ class Walker:
                 if section is None or not (section.holder is holder or section.is_copy_of(holder)):
                     section = self._sections[name] = _Section(name, template, section)
                 section.holder = holder
-                current.append((name, section))
+                if section.sites:
+                    current.append((name, section))
         return current
 
 

@@ -132,7 +132,7 @@ def replace_calls(node: Expr, change: Callable[[Call], Expr], name: str | None =
                 changed[position] = new
             position += 1  # noqa: SIM113 - enumerate() is a fifth of this function's time
         if changed:
-            node = Call(node.name, tuple(changed))
+            node = new_node(Call, (node.name, tuple(changed)))
         return change(node) if name is None or node.name == name else node
     if type(node) is Access:
         base = replace_calls(node.base, change, name)

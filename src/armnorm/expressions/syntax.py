@@ -36,6 +36,7 @@ SPELLING = {
 }
 
 _CACHE_SIZE = 50_000
+_TAKING_IDS = frozenset({"reference", "listKeys", "extensionResourceId", "resourceId"})
 _parsed: dict[str, Expr] = {}
 _good_shapes: set[str] = set()
 
@@ -102,9 +103,9 @@ def _remember(text: str, node: Expr) -> Expr:
 
 def _print(node: Expr) -> str:
     if type(node) is Call:
-        text = ""
+        text, print_argument = "", _print_repeated if node[0] in _TAKING_IDS else _print
         for arg in node[1]:  # Half of all nodes are plain strings, so they get no call of their own.
-            text += f", '{arg}'" if type(arg) is str and "'" not in arg else ", " + _print(arg)
+            text += f", '{arg}'" if type(arg) is str and "'" not in arg else ", " + print_argument(arg)
         return f"{node[0]}({text[2:]})"
     if type(node) is str:
         return "'" + node.replace("'", "''") + "'"
@@ -113,6 +114,9 @@ def _print(node: Expr) -> str:
         base = _print(node.base if isinstance(node.base, tuple) else Call("coalesce", (node.base,)))
         return f"{base}.{node.key}" if node.dotted else f"{base}[{_print(node.key)}]"
     return str(node)
+
+
+_print_repeated = lru_cache(maxsize=256)(_print)  # Each read of a resource repeats its id, which can be long.
 
 
 @lru_cache(maxsize=_CACHE_SIZE)
