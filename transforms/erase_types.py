@@ -8,7 +8,7 @@
 from typing import Any
 
 from armnorm.analysis.interface import has_no_plain_type
-from armnorm.analysis.types import MEMBER_CHECKS, TYPE_NAMES, Schema
+from armnorm.analysis.types import MEMBER_CHECKS, PLAIN_TYPES, Schema
 from armnorm.context import Context, transform
 from armnorm.structure import Template, without
 
@@ -27,7 +27,6 @@ _KEPT = {
     "outputs": {"type", "nullable", "metadata", "value", "copy", "condition"},
 }
 _EVALUATED = ("defaultValue", "value", "copy", "condition")
-_PLAIN = frozenset(TYPE_NAMES.values())
 _INT_RANGE = {"minValue": -(2**63), "maxValue": 2**63 - 1}
 
 
@@ -51,7 +50,7 @@ def erase_types(template: Template, context: Context) -> Template:
 
 def _erased(section: str, name: str, declared: Schema, resolved: Schema, context: Context) -> Schema:
     kept = _KEPT[section]
-    if declared.keys() <= kept and declared.get("type") in _PLAIN and declared.get("nullable", True):
+    if declared.keys() <= kept and declared.get("type") in PLAIN_TYPES and declared.get("nullable", True):
         return _without_bicep_metadata(declared)
     erased = {key: value for key, value in resolved.items() if key in kept}
     for key in _EVALUATED:  # `resolved` has them as they were before the earlier transforms.

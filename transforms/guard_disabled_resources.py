@@ -108,6 +108,8 @@ class _Guards:
             return False
         # A condition that looks at a parameter may be what keeps a slash in it out of the name.
         doubtful = [hole for hole in holes if not is_hash(hole) and not self._facts.is_valid_name(hole)]
+        if not doubtful:
+            return True
         named = {node for node in self._facts.calls_behind(list(map(unparse, doubtful))) if node.name == "parameters"}
         return not named or named.isdisjoint(self._facts.calls_behind(resource["condition"]))
 

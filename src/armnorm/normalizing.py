@@ -130,7 +130,9 @@ class _Reader:
             properties[key] = self.object(properties[key], _OPTIONS, (*path, key))
         if type(arguments := properties.get("parameters")) is dict:
             properties["parameters"] = {
-                name: self.object(entry, _ARGUMENT, (*path, "parameters", name)) if type(entry) is dict else entry
+                name: entry
+                if type(entry) is not dict or (len(entry) == 1 and "value" in entry)
+                else self.object(entry, _ARGUMENT, (*path, "parameters", name))
                 for name, entry in arguments.items()
             }
         return properties

@@ -113,11 +113,10 @@ class Facts:
         found = pieces_of(node := self.definition(node))
         if not hops or found == [(node, "")]:
             return found
-        return merged(
-            inner
-            for piece in found
-            for inner in (self.pieces(piece.node, hops - 1) if type(piece) is Hole and not piece.style else [piece])
-        )
+        inner: list[Piece] = []
+        for piece in found:
+            inner += self.pieces(piece.node, hops - 1) if type(piece) is Hole and not piece.style else (piece,)
+        return merged(inner)
 
     def segments(self, name: Expr, count: int) -> list[Expr]:
         """One expression for each of the `count` levels of a resource name."""

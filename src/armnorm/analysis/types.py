@@ -17,8 +17,10 @@ Schema: TypeAlias = dict[str, Any]
 TYPE_NAMES = {
     name.lower(): name for name in ("string", "securestring", "int", "bool", "object", "secureObject", "array")
 }
+PLAIN_TYPES = frozenset(TYPE_NAMES.values())
 SECURE_TYPES = ("securestring", "secureObject")
 MEMBER_CHECKS = ("properties", "additionalProperties", "items", "prefixItems", "discriminator", "sealed")
+_OUTSIDE_DEFINITIONS = re.compile(rb"#/(?!definitions/)")
 _SIMPLE_KEYS = frozenset({"type", "metadata", "nullable", "defaultValue", "allowedValues", "value", "copy", "name"})
 
 
@@ -55,7 +57,7 @@ class Types:
         """`declaration` with its `$ref` chain merged in. The nearest of two equal keys wins."""
         if "$ref" in declaration:
             declaration = _merged(declaration, self._followed(declaration["$ref"], (*path, "$ref")))
-        if "type" not in declaration or TYPE_NAMES.get(declaration["type"].lower()) == declaration["type"]:
+        if "type" not in declaration or declaration["type"] in PLAIN_TYPES:
             return declaration
         if declaration["type"].lower() not in TYPE_NAMES:
             self._report(diagnostic("ARM205", f"'{declaration['type']}' is not an ARM type", (*path, "type")))
@@ -122,7 +124,7 @@ class Types:
     @cached_property
     def _secure(self) -> set[int]:
         # A `$ref` may also lead into a plain declaration, which the text leaves out.
-        has_any = b'"secure' in self._text or re.search(b'"#/(?!definitions/)', self._text)
+        has_any = b'"secure' in self._text or _OUTSIDE_DEFINITIONS.search(self._text)
         return self._holding(_is_secure) if has_any else set()
 
     @cached_property

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from functools import wraps
+from functools import partial, wraps
 from typing import ParamSpec
 
 from armnorm.cli.output import write
@@ -37,11 +37,8 @@ def run_convert(file: str, output: str, options: Options, compact: bool, *, each
     document = source.load()
     with source.placing_refusals():
         result = lower(document, options)
-    data = render(result.template, compact=compact) if result.changed or compact else source.data
-    if output == "-":
-        write(sys.stdout, data)
-    else:
-        write_atomically(output, data)
+    deliver = partial(write, sys.stdout) if output == "-" else partial(write_atomically, output)
+    deliver(render(result.template, compact=compact) if result.changed or compact else source.data)
     shown = result.diagnostics if each_repeat else [first for first, _ in grouped(result.diagnostics)]
     placed = dict(zip(shown, source.placed(shown), strict=True))
     warnings = [placed.get(found) or found._replace(file=source.name) for found in result.diagnostics]
