@@ -62,7 +62,8 @@ def armnorm_command(folder):
 
     def run(*arguments, stdin=b"", env=None):
         command = [sys.executable, "-m", "armnorm", *map(str, arguments)]
-        done = subprocess.run(command, input=stdin, capture_output=True, env=os.environ | (env or {}), check=False)
+        variables = os.environ | {"PYTHONUNBUFFERED": ""} | (env or {})  # Or a missing flush could go unnoticed.
+        done = subprocess.run(command, input=stdin, capture_output=True, env=variables, check=False)
         done.stderr = done.stderr.decode()
         assert "Traceback" not in done.stderr
         return done

@@ -14,7 +14,7 @@ with atheris.instrument_imports(include=["armnorm"]):
     from armnorm.diagnostics import Problem, Refusal, diagnostic
     from armnorm.expressions.syntax import all_well_formed, parse, unparse
     from armnorm.positions import located
-    from armnorm.source import dump, load
+    from armnorm.source import dump, load, load_with_layout
 
 from tests.expression_samples import EXPRESSIONS
 from tests.mutations import places
@@ -34,11 +34,11 @@ def fuzz_parser(data):
 
 def fuzz_reader(data):
     with suppress(Refusal):
-        document = load(data)
+        document, is_indented = load_with_layout(data)
         assert dump(load(dump(document))) == dump(document)
-        assert all(
-            found.line for found in located([diagnostic("ARM101", "", path) for path, _ in places(document)], data)
-        )
+        wanted = [diagnostic("ARM101", "", path) for path, _ in places(document)]
+        assert all(found.line for found in located(wanted, data))
+        assert located(wanted[-1:], data, is_indented) == located(wanted[-1:], data)
 
 
 def fuzz_both(data):

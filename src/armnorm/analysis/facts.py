@@ -111,7 +111,7 @@ class Facts:
     def pieces(self, node: Expr, hops: int = 4) -> list[Piece]:
         """Like `pieces_of`, but through variables and nested calls."""
         found = pieces_of(node := self.definition(node))
-        if not hops or found == [(node, "")]:
+        if not hops or found == [Hole(node)]:
             return found
         inner: list[Piece] = []
         for piece in found:
