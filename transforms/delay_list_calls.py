@@ -106,7 +106,7 @@ class _Move:
         self._dependencies, self._symbols, self._context = dependencies, dependencies.symbols, context
         self._template = self._symbols.template
         self._late_calls = late_calls
-        self._late_targets = {read.use.call: read.target for read in late_calls if read.use}
+        self._late_reads = {read.use.call: read for read in late_calls if read.use}
         self._passed: dict[tuple[Expr, Loop | None], str] = {}
 
     def resource(self, symbol: str, relay: Relay) -> Resource:
@@ -142,7 +142,7 @@ class _Move:
                         f"in 1.0, listing '{target.symbol}' would wait for its parent, the caller",
                         _READ_IN_A_MODULE,
                     )
-                leaves_no_trace = declared.get("existing") and not is_serial(declared)
+                leaves_no_trace = declared.get("existing") and (not is_serial(declared) or self._is_paced(read))
                 waits += self._dependencies.inherited_from(target) if leaves_no_trace else [to_json(target.spelled())]
             except Problem as problem:
                 self._context.diagnostics.append(problem.at(read.path))
@@ -166,9 +166,16 @@ class _Move:
         properties["template"] = with_quoted_text_hoisted(properties["template"], self._context.walker)
         return helper
 
+    def _is_paced(self, read: Mention) -> bool:
+        """The call names an item of a serial loop of existing resources, and so follows the earlier batches."""
+        declared = self._symbols.resources[read.target.symbol]
+        is_by_symbol = read.use is not None and self._symbols.find(read.use.call.args[0]) is not None
+        return is_by_symbol and bool(declared.get("existing")) and is_serial(declared)
+
     def _localized(self, expression: Expr, path: Path) -> Expr:
         """`expression`, as the inner template has to write it."""
         own_loop = self._symbols.loop(str(path[1])) if path[0] == "resources" else None
+        inner_loops_start = 1 if own_loop else 0
 
         def is_parents(node: Call) -> bool:
             return (
@@ -179,8 +186,12 @@ class _Move:
 
         def localize(use: Use) -> Expr:
             node = use.call
-            if target := self._late_targets.get(node):
-                resource_id = self._symbols.id_of(target) if self._symbols.find(node.args[0]) else node.args[0]
+            if read := self._late_reads.get(node):
+                if self._is_paced(read):  # A read waits as the call did. `dependsOn` would also fetch what 2.0 skips.
+                    state = call("tryGet", call("reference", read.target.spelled()), "provisioningState")
+                    tests = (*use.tests, self._symbols.part(read.target, "condition", True))
+                    self._pass_guarded("waitsFor", Use(state, (), tests), path, inner_loops_start)
+                resource_id = self._symbols.id_of(read.target) if self._symbols.find(node.args[0]) else node.args[0]
                 return call(node.name, *(self._localized(arg, path) for arg in (resource_id, *node.args[1:])))
             if own_loop and own_loop.owns(node):
                 offset = [self._localized(arg, path) for arg in node.args if type(arg) is not str]
@@ -188,11 +199,11 @@ class _Move:
                 return call("add", index, *offset) if offset else index
             if named_by(node, node.name) and not is_read(node):
                 return self._pass(str(node.args[0]), node)
-            return self._pass_guarded(use, path, inner_loops_start=1 if own_loop else 0)
+            return self._pass_guarded(node.name, use, path, inner_loops_start)
 
         return replace_uses(expression, is_parents, localize)
 
-    def _pass_guarded(self, use: Use, path: Path, inner_loops_start: int) -> Expr:
+    def _pass_guarded(self, name: str, use: Use, path: Path, inner_loops_start: int) -> Expr:
         """The parent evaluates the call up front, so it has to skip it wherever the original did."""
         node, mention = use.call, read_mention(self._symbols, Target(""), use, path)
         loops = mention.loops[inner_loops_start:]
@@ -201,7 +212,7 @@ class _Move:
             raise Problem("ARM112", f"{node.name}() varies inside a nested loop, and has to move with a list* call")
         needed = happens(loops[1:] if varying else loops, all_in_turn(*mention.tests[: mention.sure_tests]))
         value = only_members(node, [use.keys]) if node.name == "deployment" else node
-        passed = self._pass(node.name, value if needed == TRUE else call("if", needed, value, NULL), varying)
+        passed = self._pass(name, value if needed == TRUE else call("if", needed, value, NULL), varying)
         return (
             get(passed, COPY_INDEX if varying.takes_bare_index else call("copyIndex", varying.name))
             if varying

@@ -169,6 +169,24 @@ CASES = {
             [{"name": "app"}],
         ),
         Case(
+            "rewrites-calls-to-a-serial-loop-without-fetching-more",
+            template(
+                {
+                    "maker": MAKER["maker"],
+                    "stores": STORES | {"copy": loop("stores", N, mode="serial"), "dependsOn": ["maker"]},
+                    "site": reader(key=f"[if(parameters('on'), listKeys('stores[1]', '{VERSION}').key, '')]"),
+                    "each": looped(
+                        "each",
+                        condition="[parameters('on')]",
+                        properties={"key": f"[listKeys(format('stores[{{0}}]', copyIndex()), '{VERSION}').key]"},
+                    ),
+                },
+                parameters={"on": BOOL, "n": INT},
+                outputs={"key": output(f"[listKeys('stores[0]', '{VERSION}').key]", "securestring")},
+            ),
+            [{"on": on, "n": n} for on, n in ((False, 1), (False, 3), (True, 2), (True, 3))],
+        ),
+        Case(
             "rewrites-a-caller-of-the-caller",
             template(
                 MAKER
