@@ -91,6 +91,24 @@ CASES = {
             [{"n": 3}],
         ),
         Case(
+            "rewrites-a-gate-for-an-empty-loop-that-is-only-sometimes-waited-for",
+            template(
+                {
+                    "store": existing("store"),
+                    "sites": looped("sites", dependsOn=["store"]),
+                    "first": site("first"),
+                    "last": site("last", dependsOn=["[if(parameters('on'), 'sites', 'first')]"]),
+                    "pair": site(
+                        "[format('pair{0}', copyIndex())]",
+                        copy=loop("pair", 2),
+                        dependsOn=["[if(equals(copyIndex(), parameters('item')), 'sites', 'first')]"],
+                    ),
+                },
+                parameters={"on": BOOL, "n": INT, "item": INT},
+            ),
+            [{"on": on, "n": n, "item": item} for on in (False, True) for n in (0, 1) for item in (1, 2)],
+        ),
+        Case(
             "rewrites-a-serial-loop-so-that-a-read-waits-for-earlier-items",
             template(
                 {

@@ -19,6 +19,7 @@ from armnorm.structure import Resource
 from armnorm.walk import Walker, loops_at
 
 _MAX_NEEDLES = 8
+_MAX_CONDITIONAL_WAYS = 100
 # Stands for the target's own index while the mentioning side's copyIndex() is still in the same expression.
 _ITEM = call("item of the target")
 
@@ -152,17 +153,26 @@ class Dependencies:
 
     def _is_waited_through(self, symbol: str) -> Expr:
         """An empty loop's `dependsOn` counts only when something waits for that loop."""
-        tests, seen, pending = [], {symbol}, [symbol]
+        ways: list[Expr] = []
+        pending: list[tuple[str, tuple[Expr, ...]]] = [(symbol, ())]
+        seen = set(pending)
         while pending:
-            loop = self.symbols.loop(symbol := pending.pop())
-            if not loop:
+            waiter, tests = pending.pop()
+            loop = self.symbols.loop(waiter)
+            ways.append(all_in_turn(*tests, has_items(loop) if loop else TRUE))
+            for entry in self.on[waiter] if loop else ():
+                if entry.target.item is not None:
+                    continue
+                if entry.varies_by_item:
+                    ways.append(all_in_turn(*tests, happens(entry.loops, all_in_turn(*entry.tests))))
+                elif (further := (str(entry.owner), tuple(dict.fromkeys(tests + entry.tests)))) not in seen:
+                    seen.add(further)
+                    pending.append(further)
+            if ways[-1:] == [TRUE]:
                 return TRUE
-            tests.append(has_items(loop))
-            for entry in self.on[symbol]:
-                if entry.target.item is None and (owner := str(entry.owner)) not in seen:
-                    seen.add(owner)
-                    pending.append(owner)
-        return any_of(tests)
+            if len(seen) > len(self.of) + _MAX_CONDITIONAL_WAYS:
+                raise Problem("ARM110", f"too many conditional dependencies lead to the loop '{symbol}'")
+        return any_of(ways)
 
     def waits_for(self, read: Mention) -> Target:
         """What a reader can name in `dependsOn`: the item that it names there already, or else the whole loop."""
