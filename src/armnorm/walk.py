@@ -162,8 +162,7 @@ def _evaluated_entries(section: str, holder: Any) -> Iterable[tuple[Any, Any]]:
     return [
         (name, declared)
         for name, declared in holder.items()
-        if (default := declared.get("defaultValue"))
-        and (default[0] == "[" if type(default) is str else type(default) in (list, dict))
+        if (default := declared.get("defaultValue")) and (type(default) in (list, dict) or is_expression(default))
     ]
 
 

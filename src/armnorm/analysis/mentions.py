@@ -159,7 +159,9 @@ class Dependencies:
         while pending:
             waiter, tests = pending.pop()
             loop = self.symbols.loop(waiter)
-            ways.append(all_in_turn(*tests, has_items(loop) if loop else TRUE))
+            if (way := all_in_turn(*tests, has_items(loop) if loop else TRUE)) == TRUE:
+                return TRUE
+            ways.append(way)
             for entry in self.on[waiter] if loop else ():
                 if entry.target.item is not None:
                     continue
@@ -168,8 +170,6 @@ class Dependencies:
                 elif (further := (str(entry.owner), tuple(dict.fromkeys(tests + entry.tests)))) not in seen:
                     seen.add(further)
                     pending.append(further)
-            if ways[-1:] == [TRUE]:
-                return TRUE
             if len(seen) > len(self.of) + _MAX_CONDITIONAL_WAYS:
                 raise Problem("ARM110", f"too many conditional dependencies lead to the loop '{symbol}'")
         return any_of(ways)

@@ -20,7 +20,6 @@ TYPE_NAMES = {
 PLAIN_TYPES = frozenset(TYPE_NAMES.values())
 SECURE_TYPES = ("securestring", "secureObject")
 MEMBER_CHECKS = ("properties", "additionalProperties", "items", "prefixItems", "discriminator", "sealed")
-_OUTSIDE_DEFINITIONS = re.compile(rb"#/(?!definitions/)")
 _SIMPLE_KEYS = frozenset({"type", "metadata", "nullable", "defaultValue", "allowedValues", "value", "copy", "name"})
 
 
@@ -124,7 +123,7 @@ class Types:
     @cached_property
     def _secure(self) -> set[int]:
         # A `$ref` may also lead into a plain declaration, which the text leaves out.
-        has_any = b'"secure' in self._text or _OUTSIDE_DEFINITIONS.search(self._text)
+        has_any = b'"secure' in self._text or re.search(b'"#/(?!definitions/)', self._text)
         return self._holding(_is_secure) if has_any else set()
 
     @cached_property

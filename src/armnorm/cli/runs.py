@@ -37,6 +37,7 @@ def run_convert(file: str, output: str, options: Options, compact: bool, *, each
     document = source.load()
     with source.placing_refusals():
         result = lower(document, options)
+    # The output gets no name, so that finding lines can reuse its memory.
     deliver = partial(write, sys.stdout) if output == "-" else partial(write_atomically, output)
     deliver(render(result.template, compact=compact) if result.changed or compact else source.data)
     shown = result.diagnostics if each_repeat else [first for first, _ in grouped(result.diagnostics)]
