@@ -13,8 +13,8 @@ import atheris
 with atheris.instrument_imports(include=["armnorm"]):
     from armnorm.diagnostics import Problem, Refusal, diagnostic
     from armnorm.expressions.syntax import all_well_formed, parse, unparse
-    from armnorm.positions import located
-    from armnorm.source import dump, load, load_with_layout
+    from armnorm.reading.positions import located
+    from armnorm.reading.source import dump, load, load_with_layout
 
 from tests.expression_samples import EXPRESSIONS
 from tests.mutations import places

@@ -2,7 +2,7 @@
 
 import re
 
-from armnorm.structure import with_value
+from armnorm.template.structure import with_value
 
 GUARD = re.compile(r"\[if\((?P<test>.*?), (?P<kept>.*(?:reference|list)\w*\(.*), null\(\)\)\]", re.DOTALL)
 

@@ -143,6 +143,6 @@ def test_shell_completion(armnorm_command):
 
 def test_convert_does_not_import_the_evaluator(armnorm_command, save):
     imports = armnorm_command(save(SIMPLE), env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
-    assert "armnorm.pipeline" in imports
+    assert "armnorm.conversion.pipeline" in imports
     assert "armnorm.evaluation" not in imports
     assert "jmespath" not in imports

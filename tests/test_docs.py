@@ -12,7 +12,7 @@ import pytest
 import yaml
 
 import armnorm
-from armnorm.codes import CODES
+from armnorm.diagnostics.codes import CODES
 from tests.builders import template
 from tests.folders import ROOT
 
@@ -75,9 +75,12 @@ def test_the_readme_shows_the_example_and_the_command_that_ci_runs():
 
 def test_the_catalogue_has_every_code_and_the_code_uses_each():
     rows = re.findall(r"^\| (ARM\d+) \| (.*?) \| (.*?) \| (.*) \|$", PAGES["docs/codes.md"], re.MULTILINE)
-    assert rows == [(code, *entry) for code, entry in CODES.items()]
+    assert rows == [(code, *entry[:3]) for code, entry in CODES.items()]
     sources = [
-        path for folder in ("src", "transforms") for path in (ROOT / folder).rglob("*.py") if path.name != "codes.py"
+        path
+        for folder in ("src", "transforms")
+        for path in (ROOT / folder).rglob("*.py")
+        if path.parent.name != "codes"
     ]
     assert {code for path in sources for code in re.findall(r'"(ARM\d{3})"', path.read_text(encoding="utf-8"))} == set(
         CODES

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from armnorm import limits
+from armnorm.diagnostics import limits
 from tests.builders import LOGIN, function, functions, loop, module, nullable, output, reader, site, template
 
 INNER = template(

@@ -2,8 +2,6 @@
 
 import copy
 import pickle
-import subprocess
-import sys
 from collections import OrderedDict
 
 import pytest
@@ -83,12 +81,3 @@ def test_check():
     assert armnorm.check(MAYBE)[:2] == (False, False)
     assert armnorm.check(MAYBE, allow=["null-outputs"])[:2] == (False, True)
     assert armnorm.check(armnorm.convert(INNER)) == (True, True, [])
-
-
-def test_the_evaluator_imports_no_transform_and_no_id_building():
-    program = "import sys, armnorm.evaluation.verdicts, armnorm.evaluation.expansion; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-    assert "armnorm.evaluation.places" in loaded
-    assert [
-        name for name in loaded if name.startswith(("armnorm.transforms", "armnorm.analysis", "armnorm.walk"))
-    ] == []

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import armnorm
-from armnorm.structure import with_value
+from armnorm.template.structure import with_value
 from tests.builders import function, functions, output, template
 from tests.cases import all_cases
 from tests.generator import deployments

@@ -1,6 +1,6 @@
 """The chain. Each transform takes one template level and returns a new one, and can be called alone."""
 
-from armnorm.context import Transform
+from armnorm.rewriting.context import Transform
 from armnorm.transforms.adapt_module_calls import adapt_module_calls
 from armnorm.transforms.alias_secure_parameters import alias_secure_parameters
 from armnorm.transforms.box_module_interface import box_module_interface

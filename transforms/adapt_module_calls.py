@@ -15,12 +15,19 @@ from armnorm.analysis.reads import READ_NEEDLES, READING_SECTIONS, SECURE_OUTPUT
 from armnorm.analysis.strings import Hole, pieces_of
 from armnorm.analysis.symbols import Symbols
 from armnorm.analysis.types import Schema
-from armnorm.context import Context, transform
 from armnorm.diagnostics import Path, Problem
 from armnorm.expressions.access import Step, Use, join_steps, split_steps, uses_in
 from armnorm.expressions.nodes import NULL, Call, Expr, call, get, is_call, is_null, map_branches, map_children, try_get
 from armnorm.expressions.syntax import is_expression, parse, unparse
-from armnorm.structure import DEPLOYMENT_TYPE, Template, deployment_properties, is_deployment, resources_in, with_value
+from armnorm.rewriting.context import Context, transform
+from armnorm.template.structure import (
+    DEPLOYMENT_TYPE,
+    Template,
+    deployment_properties,
+    is_deployment,
+    resources_in,
+    with_value,
+)
 
 Boxes = Mapping[str, Schema]
 

@@ -6,11 +6,11 @@ The output returns what it did before. A parameter that the author declared secu
 """
 
 from armnorm.analysis.types import SECURE_TYPES
-from armnorm.context import Context, transform
 from armnorm.expressions.nodes import call
 from armnorm.expressions.syntax import unparse
-from armnorm.parameter_reads import read_through_variables
-from armnorm.structure import Template
+from armnorm.rewriting.context import Context, transform
+from armnorm.rewriting.parameter_reads import read_through_variables
+from armnorm.template.structure import Template
 
 
 @transform

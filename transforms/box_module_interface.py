@@ -10,14 +10,14 @@ from typing import Any
 
 from armnorm.analysis.reads import is_read
 from armnorm.analysis.types import Schema
-from armnorm.context import Context, transform
 from armnorm.expressions.bindings import Loop, fresh_name, lambda_names
 from armnorm.expressions.nodes import call, calls_in, try_get
 from armnorm.expressions.syntax import unparse
 from armnorm.expressions.values import to_expression
-from armnorm.parameter_reads import redirect_parameter_reads
-from armnorm.structure import Template
-from armnorm.walk import loop_of
+from armnorm.rewriting.context import Context, transform
+from armnorm.rewriting.parameter_reads import redirect_parameter_reads
+from armnorm.template.structure import Template
+from armnorm.template.walk import loop_of
 
 
 @transform

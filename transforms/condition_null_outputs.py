@@ -6,11 +6,11 @@
 from armnorm.analysis.facts import condition_of
 from armnorm.analysis.nulls import presence
 from armnorm.analysis.types import Schema
-from armnorm.context import Context, transform
 from armnorm.expressions.nodes import FALSE, TRUE, Expr, all_in_turn, call
 from armnorm.expressions.syntax import unparse
 from armnorm.expressions.values import to_expression, to_json
-from armnorm.structure import Template, without
+from armnorm.rewriting.context import Context, transform
+from armnorm.template.structure import Template, without
 
 _EMPTY: dict[str, Expr] = {"int": 0, "bool": FALSE, "array": call("createArray"), "string": "", "securestring": ""}
 

@@ -10,13 +10,13 @@ from functools import lru_cache
 from typing import Any
 
 from armnorm.analysis.types import Schema
-from armnorm.context import Context, transform
 from armnorm.expressions.nodes import NULL, Expr, call, get, is_null, try_get
 from armnorm.expressions.syntax import unparse
 from armnorm.expressions.values import to_expression
-from armnorm.parameter_reads import read_through_variables, redirect_parameter_reads
-from armnorm.structure import Template, without
-from armnorm.walk import SECTIONS
+from armnorm.rewriting.context import Context, transform
+from armnorm.rewriting.parameter_reads import read_through_variables, redirect_parameter_reads
+from armnorm.template.structure import Template, without
+from armnorm.template.walk import SECTIONS
 
 UNSET = "__unset__"
 _UNSET_INT = -(2**53 - 1)  # The portal reads numbers as JavaScript does.

@@ -15,18 +15,18 @@ from armnorm.analysis.mentions import Dependencies, Mention, happens, is_serial,
 from armnorm.analysis.reads import READ_NEEDLES, READING_SECTIONS, is_list, is_read
 from armnorm.analysis.symbols import Symbols, Target
 from armnorm.analysis.types import SECURE_TYPES
-from armnorm.context import Context, transform
 from armnorm.diagnostics import Path, Problem
 from armnorm.expressions.access import Use, only_members, replace_uses, uses_in
 from armnorm.expressions.bindings import COPY_INDEX, Loop, fresh_name, has_free_lambda_variable
 from armnorm.expressions.nodes import NULL, TRUE, Call, Expr, all_in_turn, call, get, named_by
 from armnorm.expressions.syntax import parse, unparse
 from armnorm.expressions.values import to_json
-from armnorm.helper_deployments import Relay, helper_deployment, helper_output, slug
-from armnorm.quoted_text import with_quoted_text_hoisted
-from armnorm.structure import Resource, Template, without
-from armnorm.targets import with_ids_as_symbols
-from armnorm.walk import sites_in, sites_in_resource
+from armnorm.rewriting.context import Context, transform
+from armnorm.rewriting.helper_deployments import Relay, helper_deployment, helper_output, slug
+from armnorm.rewriting.quoted_text import with_quoted_text_hoisted
+from armnorm.rewriting.targets import with_ids_as_symbols
+from armnorm.template.structure import Resource, Template, without
+from armnorm.template.walk import sites_in, sites_in_resource
 
 _READ_IN_A_MODULE = "pass the value to a module that deploys the parent"
 

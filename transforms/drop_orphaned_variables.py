@@ -8,11 +8,11 @@ A variable that was unused to begin with stays.
 import re
 from collections import defaultdict
 
-from armnorm.context import Context, transform
 from armnorm.expressions.nodes import calls_in, named_by
 from armnorm.expressions.syntax import parse
-from armnorm.structure import Template, property_loops, without
-from armnorm.walk import Walker, sites_in
+from armnorm.rewriting.context import Context, transform
+from armnorm.template.structure import Template, property_loops, without
+from armnorm.template.walk import Walker, sites_in
 
 _READ = re.compile(r"variables\('([^']*)'\)")
 _COMPUTED = ""  # stands for a name that is not a literal

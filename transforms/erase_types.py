@@ -9,8 +9,8 @@ from typing import Any
 
 from armnorm.analysis.interface import has_no_plain_type
 from armnorm.analysis.types import MEMBER_CHECKS, PLAIN_TYPES, Schema
-from armnorm.context import Context, transform
-from armnorm.structure import Template, without
+from armnorm.rewriting.context import Context, transform
+from armnorm.template.structure import Template, without
 
 _KEPT = {
     "parameters": {

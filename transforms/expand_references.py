@@ -14,15 +14,15 @@ from armnorm.analysis.mentions import Dependencies, Mention, read_mention
 from armnorm.analysis.reads import READING_SECTIONS
 from armnorm.analysis.secrets import may_echo_secret
 from armnorm.analysis.symbols import Symbols, Target
-from armnorm.context import Context, transform
 from armnorm.diagnostics import Path, Problem
 from armnorm.expressions.access import Keys, Use, only_members, replace_uses, uses_in
 from armnorm.expressions.bindings import fresh_name
 from armnorm.expressions.nodes import TRUE, Call, Expr, call, calls_in, get, is_call, named_by
 from armnorm.expressions.syntax import unparse
 from armnorm.expressions.values import to_expression
-from armnorm.helper_deployments import helper_deployment, helper_output
-from armnorm.structure import Resource, Template
+from armnorm.rewriting.context import Context, transform
+from armnorm.rewriting.helper_deployments import helper_deployment, helper_output
+from armnorm.template.structure import Resource, Template
 
 _MAX_UNROLLED = 10
 _NEEDLES = ("references",)

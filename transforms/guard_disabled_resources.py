@@ -12,16 +12,16 @@ from armnorm.analysis.reads import READ_NEEDLES, is_read
 from armnorm.analysis.resource_ids import MANAGEMENT_GROUPS, scope_of
 from armnorm.analysis.strings import Hole, Piece, between_slashes, pieces_of
 from armnorm.analysis.symbols import Symbols
-from armnorm.context import Context, transform
 from armnorm.diagnostics import Path
 from armnorm.expressions.access import Use, uses_in
 from armnorm.expressions.bindings import COPY_INDEX, fresh_name
 from armnorm.expressions.nodes import NULL, TRUE, Expr, call, is_call
 from armnorm.expressions.syntax import is_expression, parse, unparse
 from armnorm.expressions.values import to_expression
-from armnorm.helper_deployments import slug
-from armnorm.structure import Resource, Template, is_deployment
-from armnorm.walk import loop_of
+from armnorm.rewriting.context import Context, transform
+from armnorm.rewriting.helper_deployments import slug
+from armnorm.template.structure import Resource, Template, is_deployment
+from armnorm.template.walk import loop_of
 
 _NO_SUBSCRIPTION = "00000000-0000-0000-0000-000000000000"
 

@@ -5,9 +5,9 @@
 That happens to `properties` that are one expression, and to a loop `input` that has a read and `copyIndex()`.
 """
 
-from armnorm.context import Context, transform
-from armnorm.quoted_text import with_quoted_text_hoisted
-from armnorm.structure import Template
+from armnorm.rewriting.context import Context, transform
+from armnorm.rewriting.quoted_text import with_quoted_text_hoisted
+from armnorm.template.structure import Template
 
 
 @transform

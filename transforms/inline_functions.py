@@ -4,13 +4,13 @@
 """
 
 from armnorm.analysis.facts import Facts
-from armnorm.context import Context, transform
 from armnorm.diagnostics import Path, Problem
+from armnorm.diagnostics.limits import ARM_EXPRESSION_LENGTH, MAX_EXPRESSION_DEPTH
 from armnorm.expressions.nodes import Call, Expr, calls_in, named_by, replace_calls
 from armnorm.expressions.values import to_expression
-from armnorm.functions import Function, TooLarge, functions_of, inlined, sharing_repeated_calls
-from armnorm.limits import ARM_EXPRESSION_LENGTH, MAX_EXPRESSION_DEPTH
-from armnorm.structure import Template, without
+from armnorm.rewriting.context import Context, transform
+from armnorm.rewriting.inlining import Function, TooLarge, functions_of, inlined, sharing_repeated_calls
+from armnorm.template.structure import Template, without
 
 _MAX_VARIABLES_IN_A_DEFAULT = 100
 

@@ -6,12 +6,12 @@
 from functools import cache
 
 from armnorm.analysis.symbols import Symbols, Target
-from armnorm.context import Context, transform
 from armnorm.diagnostics import Path, Problem
+from armnorm.diagnostics.limits import ARM_EXPRESSION_LENGTH
 from armnorm.expressions.nodes import Access, Call, Expr, call, is_call, map_children
 from armnorm.expressions.syntax import unparse
-from armnorm.limits import ARM_EXPRESSION_LENGTH
-from armnorm.structure import Template
+from armnorm.rewriting.context import Context, transform
+from armnorm.template.structure import Template
 
 _MEMBERS = {name.lower(): name for name in ("name", "type", "id", "apiVersion")}
 _NEEDLES = ("resourceinfo",)

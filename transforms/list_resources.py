@@ -3,8 +3,8 @@
 "languageVersion": "2.0", "resources": {"site": {...}}   ->   "resources": [{...}]
 """
 
-from armnorm.context import Context, transform
-from armnorm.structure import Template, entries, without
+from armnorm.rewriting.context import Context, transform
+from armnorm.template.structure import Template, entries, without
 
 
 @transform

@@ -4,12 +4,12 @@
 [deployment().properties]   ->   an object with only what 2.0 returns
 """
 
-from armnorm.context import Context, transform
 from armnorm.diagnostics import Path
 from armnorm.expressions.access import Use, replace_uses
 from armnorm.expressions.nodes import Expr
 from armnorm.expressions.syntax import parse, unparse
-from armnorm.structure import Template
+from armnorm.rewriting.context import Context, transform
+from armnorm.template.structure import Template
 
 _AS_IN_2_0 = """[shallowMerge(createArray(deployment(), createObject('properties', shallowMerge(createArray(
     createObject('template', createObject('contentVersion', deployment().properties.template.contentVersion)),

@@ -4,11 +4,11 @@
 "@options": {"retryOn": [...]}        ->   error ARM104, or nothing with --allow no-retries
 """
 
-from armnorm.context import Context, transform
 from armnorm.diagnostics import Path, Problem
 from armnorm.expressions.nodes import NULL, Call, Expr, replace_calls
-from armnorm.normalizing import DECLARATION, RESOURCE, TEMPLATE, Shape
-from armnorm.structure import Resource, Template, deployment_properties, entries, without
+from armnorm.rewriting.context import Context, transform
+from armnorm.template.normalizing import DECLARATION, RESOURCE, TEMPLATE, Shape
+from armnorm.template.structure import Resource, Template, deployment_properties, entries, without
 
 _REFUSABLE = frozenset({"@options", "method", "asserts"})
 _BEHAVIOURS = ("onlyifnotexists", "nullifnotfound", "waituntil")

@@ -14,15 +14,15 @@ from armnorm.analysis.mentions import Dependencies, Mention, conjuncts, is_seria
 from armnorm.analysis.reads import READING_SECTIONS, is_list, is_read
 from armnorm.analysis.secrets import may_hold_secret
 from armnorm.analysis.symbols import Symbols, Target
-from armnorm.context import Context, transform
 from armnorm.diagnostics import Path, Problem
 from armnorm.expressions.access import Use, replace_uses
 from armnorm.expressions.bindings import COPY_INDEX
 from armnorm.expressions.nodes import FALSE, Expr, all_in_turn, any_of, call, negate
 from armnorm.expressions.syntax import unparse
 from armnorm.expressions.values import to_expression
-from armnorm.helper_deployments import Relay, helper_deployment
-from armnorm.structure import Resource, Template, without
+from armnorm.rewriting.context import Context, transform
+from armnorm.rewriting.helper_deployments import Relay, helper_deployment
+from armnorm.template.structure import Resource, Template, without
 
 
 @transform

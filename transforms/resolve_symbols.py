@@ -10,14 +10,14 @@ from armnorm.analysis.facts import is_hash
 from armnorm.analysis.reads import READ_NEEDLES, READING_SECTIONS, SECURE_OUTPUTS, is_read
 from armnorm.analysis.strings import Hole, Piece, between_slashes, may_be_equal
 from armnorm.analysis.symbols import Symbols
-from armnorm.context import Context, transform
 from armnorm.diagnostics import Path, Problem
 from armnorm.expressions.bindings import Loop, fresh_name
 from armnorm.expressions.nodes import Call, Expr, branches_of, call, is_call, map_branches, replace_calls
 from armnorm.expressions.syntax import unparse
 from armnorm.expressions.values import to_expression, to_json
-from armnorm.structure import DEPLOYMENT_TYPE, Resource, Template, module_body, without
-from armnorm.walk import sites_in_resource
+from armnorm.rewriting.context import Context, transform
+from armnorm.template.structure import DEPLOYMENT_TYPE, Resource, Template, module_body, without
+from armnorm.template.walk import sites_in_resource
 
 
 @transform

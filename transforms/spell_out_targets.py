@@ -8,9 +8,9 @@ from functools import cache
 
 from armnorm.analysis.mentions import Dependencies
 from armnorm.analysis.symbols import Symbols
-from armnorm.context import Context, transform
-from armnorm.structure import Template
-from armnorm.targets import with_ids_as_symbols
+from armnorm.rewriting.context import Context, transform
+from armnorm.rewriting.targets import with_ids_as_symbols
+from armnorm.template.structure import Template
 
 
 @transform

@@ -3,11 +3,11 @@
 "properties": {"template": ...}   ->   "properties": {"expressionEvaluationOptions": {"scope": "inner"}, ...}
 """
 
-from armnorm.context import Context, transform
 from armnorm.expressions.nodes import Expr, call
 from armnorm.expressions.syntax import is_expression, parse, unparse
 from armnorm.expressions.values import to_expression
-from armnorm.structure import Template, deployment_properties, entries, has_inner_scope, is_deployment, without
+from armnorm.rewriting.context import Context, transform
+from armnorm.template.structure import Template, deployment_properties, entries, has_inner_scope, is_deployment, without
 
 
 @transform

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from armnorm.diagnostics import Diagnostic, Refusal
 
 if TYPE_CHECKING:
-    from armnorm.checking import Check, check
+    from armnorm.conversion.checking import Check, check
+    from armnorm.conversion.pipeline import convert
     from armnorm.evaluation.expansion import expand
-    from armnorm.packaging import package
-    from armnorm.pipeline import convert
+    from armnorm.marketplace.packaging import package
     from armnorm.verifying import Verification, verify
 
 __version__ = "0.1.0"
@@ -17,11 +17,11 @@ __all__ = ["Check", "Diagnostic", "Refusal", "Verification", "check", "convert",
 
 # Loaded on first use, so that no command pays for another's imports.
 _HOMES = {
-    "Check": "checking",
-    "check": "checking",
-    "convert": "pipeline",
+    "Check": "conversion.checking",
+    "check": "conversion.checking",
+    "convert": "conversion.pipeline",
     "expand": "evaluation.expansion",
-    "package": "packaging",
+    "package": "marketplace.packaging",
     "Verification": "verifying",
     "verify": "verifying",
 }

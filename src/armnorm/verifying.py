@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from armnorm.documents import require_template
+from armnorm.conversion.pipeline import convert
 from armnorm.evaluation.expansion import arguments_in
 from armnorm.evaluation.surroundings import Target
 from armnorm.evaluation.verdicts import Verification, compare
-from armnorm.pipeline import convert
-from armnorm.source import private_copy
+from armnorm.reading.source import private_copy
+from armnorm.template.documents import require_template
 
 __all__ = ["Verification", "verify"]
 

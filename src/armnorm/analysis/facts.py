@@ -10,8 +10,8 @@ from armnorm.expressions.bindings import COPY_INDEX, Loop
 from armnorm.expressions.nodes import Access, Call, Expr, call, calls_in, get, is_call, named_by
 from armnorm.expressions.syntax import parse, unparse
 from armnorm.expressions.values import to_expression
-from armnorm.structure import Resource, Template, property_loops, resources_in, variables_of
-from armnorm.walk import sites_in
+from armnorm.template.structure import Resource, Template, property_loops, resources_in, variables_of
+from armnorm.template.walk import sites_in
 
 ID_FUNCTIONS = ("resourceId", "subscriptionResourceId", "tenantResourceId", "extensionResourceId")
 CURRENT_GROUP = get(call("resourceGroup"), "name")

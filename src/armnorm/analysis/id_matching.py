@@ -9,8 +9,8 @@ from armnorm.analysis.resource_ids import THIS_GROUP, THIS_SUBSCRIPTION, Resourc
 from armnorm.analysis.strings import Hole, Piece, between_slashes, joined, may_be_equal, merged
 from armnorm.expressions.bindings import Loop
 from armnorm.expressions.nodes import Access, Call, Expr, call, get, is_call
-from armnorm.structure import Resource, Template
-from armnorm.walk import loop_of
+from armnorm.template.structure import Resource, Template
+from armnorm.template.walk import loop_of
 
 
 class Match(NamedTuple):

@@ -15,8 +15,8 @@ from armnorm.expressions.bindings import COPY_INDEX, Loop, fresh_name, lambda_na
 from armnorm.expressions.nodes import FALSE, TRUE, Expr, all_in_turn, any_of, branches_of, call, is_call, replace_calls
 from armnorm.expressions.syntax import parse
 from armnorm.expressions.values import to_expression, to_json
-from armnorm.structure import Resource
-from armnorm.walk import Walker, loops_at
+from armnorm.template.structure import Resource
+from armnorm.template.walk import Walker, loops_at
 
 _MAX_NEEDLES = 8
 _MAX_CONDITIONAL_WAYS = 100

@@ -5,7 +5,7 @@ from armnorm.analysis.types import Schema
 from armnorm.expressions.access import split_steps
 from armnorm.expressions.nodes import FALSE, NULL, TRUE, Call, Expr, call, is_call, is_null, named_by, negate
 from armnorm.expressions.syntax import is_expression, parse
-from armnorm.structure import lower_keys
+from armnorm.template.structure import lower_keys
 
 _NEVER_NULL = frozenset(
     """

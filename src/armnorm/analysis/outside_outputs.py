@@ -10,8 +10,8 @@ from armnorm.analysis.symbols import Symbols
 from armnorm.diagnostics import Path, Problem
 from armnorm.expressions.access import uses_in
 from armnorm.expressions.syntax import parse
-from armnorm.structure import DEPLOYMENT_TYPE, Template, is_deployment, resources_in
-from armnorm.walk import Walker
+from armnorm.template.structure import DEPLOYMENT_TYPE, Template, is_deployment, resources_in
+from armnorm.template.walk import Walker
 
 
 def outside_outputs(level: Template, walker: Walker) -> Iterator[tuple[str | None, Path]]:

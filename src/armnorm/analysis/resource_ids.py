@@ -6,7 +6,7 @@ from armnorm.analysis.facts import CURRENT_GROUP, CURRENT_SUBSCRIPTION, ID_FUNCT
 from armnorm.analysis.strings import Hole, between_slashes, joined, pieces_of
 from armnorm.expressions.nodes import Call, Expr, call, get, is_call
 from armnorm.expressions.values import to_expression
-from armnorm.structure import Resource, Template, is_deployment, lower_keys
+from armnorm.template.structure import Resource, Template, is_deployment, lower_keys
 
 Scope: TypeAlias = Literal["resourceGroup", "subscription", "managementGroup", "tenant"]
 

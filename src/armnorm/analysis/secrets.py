@@ -11,9 +11,9 @@ from armnorm.diagnostics import Problem, Refusal
 from armnorm.expressions.access import Keys, uses_in
 from armnorm.expressions.nodes import Call, named_by
 from armnorm.expressions.syntax import parse
-from armnorm.normalizing import normalized
-from armnorm.structure import Resource, Template, is_deployment, module_body, property_loops, resources_in
-from armnorm.walk import sites_in
+from armnorm.template.normalizing import normalized
+from armnorm.template.structure import Resource, Template, is_deployment, module_body, property_loops, resources_in
+from armnorm.template.walk import sites_in
 
 
 def may_echo_secret(symbols: Symbols, symbol: str, keys: Keys, *, full: bool) -> bool:

@@ -14,8 +14,8 @@ from armnorm.expressions.bindings import Loop
 from armnorm.expressions.nodes import Call, Expr, call, is_call
 from armnorm.expressions.syntax import unparse
 from armnorm.expressions.values import to_expression, to_json
-from armnorm.structure import Resource, Template
-from armnorm.walk import loop_of
+from armnorm.template.structure import Resource, Template
+from armnorm.template.walk import loop_of
 
 _ITEM = re.compile(r"(.+)\[([0-9]{1,9})\]", re.DOTALL)
 _ID_FUNCTIONS = (*map(str.lower, ID_FUNCTIONS), "managementgroupresourceid")

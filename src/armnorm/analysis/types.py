@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 from armnorm.diagnostics import Diagnostic, Path, Refusal, diagnostic
-from armnorm.normalizing import normalized_declaration
-from armnorm.source import dump
-from armnorm.structure import Template, without
+from armnorm.reading.source import dump
+from armnorm.template.normalizing import normalized_declaration
+from armnorm.template.structure import Template, without
 
 Schema: TypeAlias = dict[str, Any]
 

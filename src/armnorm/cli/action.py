@@ -6,11 +6,14 @@ import os
 import sys
 from collections.abc import Iterator
 
-from armnorm.cli import runs
+from armnorm.cli.check import run_check
+from armnorm.cli.convert import run_convert
+from armnorm.cli.evaluate import run_verify
 from armnorm.cli.output import write_lines
+from armnorm.cli.package import run_package
 from armnorm.cli.report import Report, as_annotations, grouped, inert, place_of, refused
+from armnorm.conversion.pipeline import Options
 from armnorm.diagnostics import diagnostic
-from armnorm.pipeline import Options
 
 _MAX_SUMMARY_ROWS = 100
 _DEFAULT_OUTPUTS = {"convert": "mainTemplate.json", "package": "offer.zip"}
@@ -53,13 +56,11 @@ def _run(command: str, output: str) -> Report:
     if command in _DEFAULT_OUTPUTS:
         if output.splitlines() != [output] or output == "-":
             raise _BadInput("`output` must be one file name")
-        run = runs.run_convert if command == "convert" else runs.run_package
+        run = run_convert if command == "convert" else run_package
         return run(paths[0], output, options, _flag("compact"))
     if command == "check":
-        return runs.run_check(paths, options)
+        return run_check(paths, options)
     if command == "verify":
-        from armnorm.cli.evaluation_runs import run_verify
-
         return run_verify(paths[0], _input("after") or None, _paths("parameters"), options, {})
     raise _BadInput("`command` must be convert, check, package or verify")
 

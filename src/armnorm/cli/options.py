@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import click
 
-from armnorm.context import LOSSES
+from armnorm.rewriting.context import LOSSES
 
 _Command = TypeVar("_Command", bound=Callable[..., None])
 

@@ -9,10 +9,14 @@ import click
 
 from armnorm.cli.report import Report, as_annotations, as_json, as_text, inert, refused
 from armnorm.diagnostics import Refusal
-from armnorm.files import file_refusal
-from armnorm.source import dump
+from armnorm.reading.files import file_refusal
+from armnorm.reading.source import dump
 
 _CLOSED_PIPE = 141  # What a shell reports for a program that SIGPIPE ends.
+
+
+def is_terminal_input() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
 
 
 def write(stream: TextIO | None, data: bytes) -> None:

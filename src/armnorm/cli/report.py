@@ -1,13 +1,16 @@
 """What a command has to say, in each of the formats."""
 
 import re
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable
+from functools import wraps
+from typing import Any, NamedTuple, ParamSpec
 
 import click
 
-from armnorm.codes import UNUSABLE_FILE
-from armnorm.diagnostics import Diagnostic
+from armnorm.diagnostics import Diagnostic, Refusal
+from armnorm.diagnostics.codes import UNUSABLE_FILE
+
+_Arguments = ParamSpec("_Arguments")
 
 # Control and bidirectional characters, and the marks at which GitHub and Azure Pipelines see a command.
 _ACTIVE = r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]|#(?=#(?i:vso)?\[)"
@@ -28,6 +31,17 @@ def refused(diagnostics: Iterable[Diagnostic]) -> Report:
     found = list(diagnostics)
     codes = {each.code for each in found}
     return Report(2 if codes & UNUSABLE_FILE else 3 if codes <= {"ARM602", "ARM603"} else 1, found)
+
+
+def reporting(run: Callable[_Arguments, Report]) -> Callable[_Arguments, Report]:
+    @wraps(run)
+    def report(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> Report:
+        try:
+            return run(*args, **kwargs)
+        except Refusal as refusal:
+            return refused(refusal.diagnostics)
+
+    return report
 
 
 def inert(text: str) -> str:

@@ -5,7 +5,6 @@ from typing import Any
 from urllib.parse import quote
 
 from armnorm import __version__
-from armnorm.codes import CODES
 from armnorm.diagnostics import Diagnostic
 
 
@@ -13,11 +12,11 @@ def as_sarif(diagnostics: list[Diagnostic]) -> dict[str, Any]:
     rules = [
         {
             "id": code,
-            "shortDescription": {"text": CODES[code].title},
-            "help": {"text": CODES[code].hint},
-            "defaultConfiguration": {"level": CODES[code].severity},
+            "shortDescription": {"text": meaning.title},
+            "help": {"text": meaning.hint},
+            "defaultConfiguration": {"level": meaning.severity},
         }
-        for code in sorted({found.code for found in diagnostics})
+        for code, meaning in sorted({found.code: found.meaning for found in diagnostics}.items())
     ]
     run = {
         "tool": {"driver": {"name": "armnorm", "version": __version__, "rules": rules}},

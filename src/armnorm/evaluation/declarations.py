@@ -6,7 +6,7 @@ from urllib.parse import unquote
 from armnorm.evaluation.errors import Failure
 from armnorm.evaluation.terms import equals, is_op
 from armnorm.evaluation.values import MISSING, Symbolic, as_secret, is_integer, lookup, type_name
-from armnorm.structure import Template, lower_keys
+from armnorm.template.structure import Template, lower_keys
 
 BOUNDS = {"minvalue", "maxvalue", "minlength", "maxlength", "allowedvalues"}
 KINDS = {

@@ -15,8 +15,15 @@ from armnorm.evaluation.reads import Reads
 from armnorm.evaluation.surroundings import Target
 from armnorm.evaluation.trace import Record, Request, Trace
 from armnorm.evaluation.values import Symbolic, bounded, carrying_secrets_of
-from armnorm.normalizing import normalized
-from armnorm.structure import DEPLOYMENT_TYPE, Template, deployment_properties, has_inner_scope, is_deployment, without
+from armnorm.template.normalizing import normalized
+from armnorm.template.structure import (
+    DEPLOYMENT_TYPE,
+    Template,
+    deployment_properties,
+    has_inner_scope,
+    is_deployment,
+    without,
+)
 
 _NOT_SENT = (
     *("type", "apiVersion", "name", "scope", "subscriptionId", "resourceGroup"),

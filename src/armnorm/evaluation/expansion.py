@@ -4,16 +4,16 @@ from collections.abc import Mapping
 from typing import Any
 
 from armnorm.diagnostics import Refusal, as_written, diagnostic
-from armnorm.documents import kind_of, require_template
+from armnorm.diagnostics.limits import deep_input_allowed
 from armnorm.evaluation.assumptions import Assumptions
 from armnorm.evaluation.deployment import trace_of
 from armnorm.evaluation.display import MASK, shown, shown_id, spelled
 from armnorm.evaluation.errors import Stop
 from armnorm.evaluation.surroundings import Target
 from armnorm.evaluation.trace import Request, Trace
-from armnorm.limits import deep_input_allowed
-from armnorm.source import private_copy
-from armnorm.structure import lower_keys
+from armnorm.reading.source import private_copy
+from armnorm.template.documents import kind_of, require_template
+from armnorm.template.structure import lower_keys
 
 
 def expand(template: Mapping[str, Any], parameters: Mapping[str, Any] | None = None, **target: str) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from armnorm.evaluation.scope import Scope
 from armnorm.evaluation.terms import parts_of, text
 from armnorm.evaluation.values import Symbolic, carrying_secrets_of, expect
 from armnorm.expressions.syntax import is_expression
-from armnorm.structure import Resource, Template, entries, is_deployment
+from armnorm.template.structure import Resource, Template, entries, is_deployment
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from armnorm.diagnostics.limits import ARM_SECTION_ENTRIES
 from armnorm.evaluation.assumptions import Assumptions
 from armnorm.evaluation.declarations import BOUNDS, Declarations, broken_bound
 from armnorm.evaluation.errors import Failure, Inconclusive
@@ -15,8 +16,7 @@ from armnorm.evaluation.surroundings import ID_FUNCTIONS, ONLY_AZURE_KNOWS, Targ
 from armnorm.evaluation.terms import choice, is_null, is_op, member
 from armnorm.evaluation.trace import Record, Trace
 from armnorm.evaluation.values import MISSING, Symbolic, as_secret, bounded, expect, lookup, origins_in
-from armnorm.limits import ARM_SECTION_ENTRIES
-from armnorm.structure import Template, lower_keys
+from armnorm.template.structure import Template, lower_keys
 
 _STEPS_PER_DEPLOYMENT = 50
 _TYPE_KEYS_OF_2_0 = {"nullable", "$ref", "properties", "items", "additionalProperties", "prefixItems", "discriminator"}

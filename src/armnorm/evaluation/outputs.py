@@ -11,7 +11,7 @@ from armnorm.evaluation.scope import Scope
 from armnorm.evaluation.terms import choice, in_each_branch, is_null, is_op
 from armnorm.evaluation.trace import Record
 from armnorm.evaluation.values import bounded
-from armnorm.structure import Template
+from armnorm.template.structure import Template
 
 _TYPE_NAMES = {"securestring": "SecureString", "secureobject": "SecureObject", "": "Object"}
 

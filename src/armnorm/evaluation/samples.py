@@ -5,7 +5,7 @@ from typing import Any
 
 from armnorm.evaluation.declarations import Declarations, variants
 from armnorm.evaluation.values import MISSING, Symbolic
-from armnorm.structure import Template, lower_keys
+from armnorm.template.structure import Template, lower_keys
 
 ALL_SET = "optional parameters set"
 _MAX_DEPTH = 5

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple, Protocol
 
 from armnorm.diagnostics import Problem
+from armnorm.diagnostics.limits import ARM_LOOP_ITEMS
 from armnorm.evaluation.assumptions import Assumptions
 from armnorm.evaluation.errors import Failure, Inconclusive, Undecided
 from armnorm.evaluation.functions import BUILTINS, apply
@@ -13,7 +14,6 @@ from armnorm.evaluation.trace import Trace
 from armnorm.evaluation.values import MISSING, Symbolic, as_key, expect, is_integer, lookup, map_leaves
 from armnorm.expressions.nodes import Access, Call, Expr
 from armnorm.expressions.syntax import parse
-from armnorm.limits import ARM_LOOP_ITEMS
 
 
 class Host(Protocol):

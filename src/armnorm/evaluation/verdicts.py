@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
 from armnorm.diagnostics import jmespath_of
+from armnorm.diagnostics.limits import deep_input_allowed
 from armnorm.evaluation.assumptions import Assumptions
 from armnorm.evaluation.comparison import differences
 from armnorm.evaluation.deployment import trace_of
@@ -11,9 +12,8 @@ from armnorm.evaluation.errors import Failure, Stop
 from armnorm.evaluation.samples import ALL_SET, Samples
 from armnorm.evaluation.surroundings import Target
 from armnorm.evaluation.trace import Trace
-from armnorm.limits import deep_input_allowed
-from armnorm.normalizing import normalized
-from armnorm.structure import Template
+from armnorm.template.normalizing import normalized
+from armnorm.template.structure import Template
 
 Verdict = Literal["equivalent", "different", "inconclusive"]
 

@@ -7,8 +7,8 @@ from itertools import islice
 from typing import TypeGuard
 
 from armnorm.diagnostics import Problem
+from armnorm.diagnostics.limits import MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_LENGTH
 from armnorm.expressions.nodes import Access, Call, Expr, children, new_node
-from armnorm.limits import MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_LENGTH
 
 # A call with no argument or one plain string, such as parameters('name'), is one token: most calls are.
 _TOKEN = re.compile(

@@ -4,7 +4,7 @@ from typing import Any
 
 from armnorm.expressions.nodes import FALSE, NULL, TRUE, Call, Expr, call
 from armnorm.expressions.syntax import is_expression, parse, unparse
-from armnorm.source import dump
+from armnorm.reading.source import dump
 
 
 def to_expression(value: Any) -> Expr:

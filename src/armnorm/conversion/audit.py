@@ -1,0 +1,122 @@
+"""Checks on a finished template: what is still 2.0, and what is past one of ARM's limits."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from armnorm.analysis.types import MEMBER_CHECKS
+from armnorm.diagnostics import Diagnostic, Path, Problem, diagnostic
+from armnorm.diagnostics.limits import (
+    ARM_EXPRESSION_LENGTH,
+    ARM_RESOURCE_BYTES,
+    ARM_SECTION_ENTRIES,
+    ARM_TEMPLATE_BYTES,
+)
+from armnorm.expressions.nodes import calls_in
+from armnorm.expressions.syntax import parse
+from armnorm.reading.source import dump
+from armnorm.rewriting.context import Context
+from armnorm.template.structure import (
+    Template,
+    deployment_properties,
+    entries,
+    is_deployment,
+    resources_in,
+    variables_of,
+)
+from armnorm.template.walk import Walker
+
+_SECTIONS = {
+    "definitions": "the user-defined type",
+    "imports": "the extension",
+    "extensions": "the extension",
+    "asserts": "the assertion",
+}
+_TYPE_KEYS = frozenset({"nullable", "$ref", "validate", *MEMBER_CHECKS})
+_RESOURCE_KEYS = frozenset({"existing", "@options", "import", "extension", "method"})
+
+
+class Finding(NamedTuple):
+    kind: str
+    text: str
+    path: Path
+
+
+def constructs(level: Template) -> Iterator[Finding]:
+    """What is 2.0 in the declarations of one level."""
+    for position, namespace in enumerate(level.get("functions", ())):
+        for name in namespace["members"]:
+            yield Finding("function", f"the user-defined function '{name}'", ("functions", position, "members", name))
+    for section, what in _SECTIONS.items():
+        for name in level[section] if type(level.get(section)) is dict else ():
+            yield Finding(section, f"{what} '{name}'", (section, name))
+    for section in ("parameters", "outputs"):
+        for name, declared in level.get(section, {}).items():
+            if not _TYPE_KEYS.isdisjoint(declared):
+                kind = "nullable" if declared.get("nullable") else "typed"
+                yield Finding(f"{kind} {section}", f"the {kind} {section[:-1]} '{name}'", (section, name))
+    for path, resource in resources_in(level):
+        for key in sorted(resource.keys() & _RESOURCE_KEYS):
+            yield Finding(key, f"`{key}` on the resource '{path[-1]}'", (*path, key))
+    if type(level["resources"]) is dict:
+        yield Finding("resources", "`resources` is an object", ("resources",))
+    if "languageVersion" in level:
+        yield Finding("languageVersion", "it has a `languageVersion`", ("languageVersion",))
+
+
+def calls_of_2_0(level: Template, walker: Walker) -> Iterator[Finding]:
+    for text, path, _ in walker.sites(level, ("references", "resourceinfo")):
+        with suppress(Problem):
+            names = {node.name for node in calls_in(parse(text))} & {"references", "resourceInfo"}
+            yield from (Finding(name, f"a call to {name}()", path) for name in sorted(names))
+
+
+def excesses(level: Template, walker: Walker, *, is_root: bool) -> Iterator[Finding]:
+    """What is past an ARM limit in one level. Sizes are those of the JSON without white space."""
+    for section, limit in ARM_SECTION_ENTRIES.items():
+        count = len(variables_of(level) if section == "variables" else level.get(section, ()))
+        if count > limit:
+            yield Finding(section, f"{count:,} {section}, where ARM allows {limit}", (section,))
+    for text, path, _ in walker.sites(level) if len(walker.text(level)) > ARM_EXPRESSION_LENGTH else ():
+        if len(text) > ARM_EXPRESSION_LENGTH:
+            yield Finding(
+                "expression",
+                f"an expression of {len(text):,} characters, where ARM allows {ARM_EXPRESSION_LENGTH:,}",
+                path,
+            )
+    for key, resource in entries(level["resources"]):
+        # Published templates hold modules of more than 1 MB, so that limit is not applied to them.
+        if "template" not in deployment_properties(resource) and (size := len(dump(resource))) > ARM_RESOURCE_BYTES:
+            yield Finding("resource", f"a resource of {size:,} bytes, where ARM allows 1 MB", ("resources", key))
+    if is_root and (size := len(dump(level))) > ARM_TEMPLATE_BYTES:
+        yield Finding("template", f"a template of {size:,} bytes, where ARM allows 4 MB", ())
+
+
+def audit(result: Template, symbolic: Template, context: Context) -> list[Diagnostic]:
+    """Checks one level of armnorm's own output. `symbolic` is the same, with the keys that paths should name."""
+    original, walker = context.original, context.walker
+    found = [
+        diagnostic("ARM114", f"conversion left 2.0 behind: {text}", path)
+        for _, text, path in (*constructs(result), *calls_of_2_0(symbolic, walker))
+    ]
+    if too_much := list(excesses(symbolic, walker, is_root=context.is_root)):
+        # Azure is known to take more than it documents of these, so only growing past one is refused.
+        before = {kind for kind, _, _ in excesses(original, Walker(), is_root=context.is_root)}
+        tolerated = before - {"parameters", "variables", "outputs"}
+        found += [
+            diagnostic("ARM306" if kind in tolerated else "ARM206", f"the result has {text}", path)
+            for kind, text, path in too_much
+        ]
+    if context.is_root and _has_deployment(result) and not _has_deployment(original):
+        found.append(
+            diagnostic(
+                "ARM304",
+                "conversion added the first nested deployment, so Partner Center will not add its usage attribution",
+                ("resources",),
+            )
+        )
+    return found
+
+
+def _has_deployment(level: Template) -> bool:
+    return any(is_deployment(resource) and not resource.get("existing") for _, resource in entries(level["resources"]))

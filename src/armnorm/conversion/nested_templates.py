@@ -1,0 +1,52 @@
+"""Nested templates that are not modules, and so are not converted: linked, computed, or of outer scope."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from armnorm.analysis.facts import Facts
+from armnorm.diagnostics import Diagnostic, Path, Problem, diagnostic
+from armnorm.expressions.nodes import named_by
+from armnorm.expressions.syntax import is_expression
+from armnorm.template.structure import Resource, deployment_properties, is_deployment, lower_keys
+
+
+def unconverted(resource: Resource, path: Path, facts: Facts) -> Iterator[Diagnostic]:
+    """What there is to say about a resource that has no module body."""
+    if not is_deployment(resource):
+        return
+    properties, path = deployment_properties(resource), (*path, "properties")
+    if "templateLink" in properties:
+        yield diagnostic("ARM302", "the linked template is not converted", (*path, "templateLink"))
+    elif "template" in properties:
+        path = (*path, "template")
+    body = properties.get("template", None if properties else resource.get("properties"))
+    if type(body) is dict and _holds_2_0(body):
+        # The parent evaluates all of it, modules and all, where a symbolic name means nothing.
+        yield diagnostic("ARM109", "this template has outer scope, and is 2.0 or holds a module that is", path)
+    elif is_expression(body):
+        if _holds_2_0([body, *_sources(body, facts)]):
+            yield diagnostic("ARM109", "this template comes from a value that holds a 2.0 template", path)
+        else:
+            yield diagnostic("ARM302", "the computed template is not converted", path)
+
+
+def _sources(expression: str, facts: Facts) -> list[Any]:
+    try:
+        calls = facts.calls_behind(expression)
+    except Problem:
+        return []
+    variables = [facts.variables.get(named_by(node, "variables") or "") for node in calls]
+    return variables + [
+        facts.parameters.get(named_by(node, "parameters") or "", {}).get("defaultValue") for node in calls
+    ]
+
+
+def _holds_2_0(value: Any) -> bool:
+    if type(value) is dict:
+        keys = lower_keys(value)
+        if str(keys.get("type")).lower().startswith("microsoft.resources/templatespecs"):
+            return False  # There a template is data.
+        return (keys.get("languageversion") is not None and "resources" in keys) or any(map(_holds_2_0, value.values()))
+    if type(value) is list:
+        return any(map(_holds_2_0, value))
+    return type(value) is str and any(f"{quote}languageversion{quote}" in value.lower() for quote in "\"'")

@@ -1,0 +1,1 @@
+"""Bytes to JSON and back, positions in a file, files, and the Bicep CLI."""

@@ -1,0 +1,109 @@
+"""Reading what the user names, and writing so that a failure loses nothing."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from armnorm.diagnostics import Diagnostic, Refusal, diagnostic
+from armnorm.diagnostics.limits import MAX_FILE_BYTES
+from armnorm.reading.source import load_with_layout
+
+_ZIP_SIGNATURE = b"PK\x03\x04"
+
+
+class Input:
+    """A JSON file, standard input (`-`), or the compiled form of a Bicep file."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.name = "<stdin>" if path == "-" else readable(path)
+        self.is_bicep = path.lower().endswith((".bicep", ".bicepparam"))
+        self.data = b""
+        self._is_indented = False
+
+    def load(self) -> Any:
+        with self.placing_refusals():
+            self.data = self._source = read_bytes(self.path, MAX_FILE_BYTES + 1)
+            if self.data.startswith(_ZIP_SIGNATURE):
+                raise file_refusal("ARM002", "this is a zip file", self.name, "unzip it, and name the template in it")
+            if self.is_bicep:
+                from armnorm.reading.bicep import compiled
+
+                self.data = compiled(self.path)
+            document, self._is_indented = load_with_layout(self.data)
+            return document
+
+    def placed(self, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+        """Gives each diagnostic this file's name, and a line and a column."""
+        if not (found := list(diagnostics)):
+            return found
+        if not self.data:
+            found = [each if each.line else each._replace(line=1, column=1) for each in found]
+        elif self.is_bicep:
+            from armnorm.reading.bicep import located_in_source
+
+            found = located_in_source(found, self._source)
+        else:
+            from armnorm.reading.positions import located
+
+            found = located(found, self.data, self._is_indented)
+        return [each if each.file else each._replace(file=self.name) for each in found]
+
+    @contextmanager
+    def placing_refusals(self) -> Iterator[None]:
+        try:
+            yield
+        except Refusal as refusal:
+            raise Refusal(self.placed(refusal.diagnostics)) from None
+
+
+def readable(path: str) -> str:
+    """A path as text. Outside a UTF-8 locale, Python keeps its bytes as surrogates, which cannot be printed."""
+    return os.fsencode(path).decode(errors="replace")
+
+
+def file_diagnostic(code: str, message: str, path: str, hint: str = "") -> Diagnostic:
+    return diagnostic(code, message, hint=hint)._replace(file=readable(path), line=1, column=1)
+
+
+def file_refusal(code: str, message: str, path: str, hint: str = "") -> Refusal:
+    return Refusal([file_diagnostic(code, message, path, hint)])
+
+
+def read_bytes(path: str, most: int = -1) -> bytes:
+    try:
+        if path == "-":
+            return sys.stdin.buffer.read(most) if sys.stdin else b""
+        with open(path, "rb") as file:
+            return file.read(most)
+    except OSError as error:
+        hint = "name a file; only `armnorm package` takes a folder" if os.path.isdir(path) else ""
+        raise file_refusal("ARM001", f"cannot read it: {error.strerror}", path, hint) from None
+
+
+def write_atomically(path: str, data: bytes) -> None:
+    try:
+        if os.path.exists(path) and not os.path.isfile(path):  # A device or a pipe must not be replaced.
+            with open(path, "wb") as file:
+                file.write(data)
+        else:
+            _replace(os.path.realpath(path), data)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise file_refusal("ARM006", f"cannot write it: {error.strerror}", path) from None
+
+
+def _replace(path: str, data: bytes) -> None:
+    draft = os.path.join(os.path.dirname(path), f".armnorm-{os.urandom(6).hex()}")
+    try:
+        with open(draft, "xb") as file:
+            with suppress(FileNotFoundError), open(path, "r+b") as old:  # Opening it also proves it may be written.
+                os.chmod(draft, os.fstat(old.fileno()).st_mode)
+            file.write(data)
+        os.replace(draft, path)
+    finally:
+        with suppress(FileNotFoundError):
+            os.unlink(draft)

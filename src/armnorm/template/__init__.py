@@ -1,0 +1,1 @@
+"""One template level and its modules: structure, canonical keys, and where its expressions are."""
