@@ -2,8 +2,9 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 from armnorm.diagnostics import Diagnostic, Refusal, diagnostic
@@ -14,10 +15,14 @@ _ZIP_SIGNATURE = b"PK\x03\x04"
 
 
 class Input:
-    """A JSON file, standard input (`-`), or the compiled form of a Bicep file."""
+    """A JSON file, standard input (`-`), or the compiled form of a Bicep file.
 
-    def __init__(self, path: str) -> None:
+    `read` gives up to so many bytes of a file that is not on the disk by itself.
+    """
+
+    def __init__(self, path: str, read: Callable[[int], bytes] | None = None) -> None:
         self.path = path
+        self._read = read or partial(read_bytes, path)
         self.name = "<stdin>" if path == "-" else readable(path)
         self.is_bicep = path.lower().endswith((".bicep", ".bicepparam"))
         self.data = b""
@@ -25,7 +30,7 @@ class Input:
 
     def load(self) -> Any:
         with self.placing_refusals():
-            self.data = self._source = read_bytes(self.path, MAX_FILE_BYTES + 1)
+            self.data = self._source = self._read(MAX_FILE_BYTES + 1)
             if self.data.startswith(_ZIP_SIGNATURE):
                 raise file_refusal("ARM002", "this is a zip file", self.name, "unzip it, and name the template in it")
             if self.is_bicep:
@@ -79,7 +84,7 @@ def read_bytes(path: str, most: int = -1) -> bytes:
         with open(path, "rb") as file:
             return file.read(most)
     except OSError as error:
-        hint = "name a file; only `armnorm package` takes a folder" if os.path.isdir(path) else ""
+        hint = "name a file, not a folder" if os.path.isdir(path) else ""
         raise file_refusal("ARM001", f"cannot read it: {error.strerror}", path, hint) from None
 
 

@@ -17,4 +17,6 @@ CODES = {
         "note", "A parameters file is left out", "if the offer needs this file, give it another name and form"
     ),
     "ARM508": Code("note", "An earlier package is left out", "keep packages outside the offer's folder"),
+    "ARM509": Code("error", "It is unclear which file is meant", "choose with --main FILE and --ui FILE"),
+    "ARM510": Code("error", "A name would unpack outside the offer's folder", "rename the file"),
 }
