@@ -161,7 +161,7 @@ def test_without_bicep_it_says_how_to_install_it(armnorm_command, save, folder):
 
 
 def test_az_is_used_where_there_is_no_bicep(armnorm_command, save, folder):
-    os.chmod(save(f"#!/bin/sh\necho \"$@\" > called\necho '{json.dumps(template())}'\n", "az"), 0o755)
+    os.chmod(save(f"#!/bin/sh\necho \"$@\" > called\necho '{json.dumps(template())}' > $6\n", "az"), 0o755)
     done = armnorm_command(save("", "main.bicep"), env={"PATH": str(folder)})
     assert json.loads(done.stdout) == template([])
-    assert (folder / "called").read_text() == f"bicep build --file {folder}/main.bicep --stdout\n"
+    assert (folder / "called").read_text().startswith(f"bicep build --file {folder}/main.bicep --outfile ")

@@ -7,12 +7,13 @@ from typing import Any, NoReturn, TextIO
 
 import click
 
-from armnorm.cli.report import Report, as_annotations, as_json, as_text, inert, refused
+from armnorm.cli.report import Report, as_annotations, as_json, as_logging_commands, as_text, inert, refused
 from armnorm.diagnostics import Refusal
 from armnorm.reading.files import file_refusal
 from armnorm.reading.source import dump
 
 _CLOSED_PIPE = 141  # What a shell reports for a program that SIGPIPE ends.
+_BUILD_LOGS = {"github": as_annotations, "azure-pipelines": as_logging_commands}
 
 
 def is_terminal_input() -> bool:
@@ -41,12 +42,13 @@ def finish(report: Report, style: str, query: Any, *, results: TextIO, findings:
     try:
         if query or style in ("json", "sarif"):
             write_lines(results, map(inert, _json(report, style, query).split("\n")[:-1]))
-        elif style == "github":
-            write_lines(results, [*as_annotations(report.diagnostics), *map(inert, report.lines)])
+        elif style in _BUILD_LOGS:
+            write_lines(results, [*_BUILD_LOGS[style](report.diagnostics), *map(inert, report.lines)])
         else:
             findings = sys.stderr if report.exit_code == 2 else findings
             colour = findings is not None and findings.isatty() and not os.environ.get("NO_COLOR")
-            write_lines(findings, as_text(() if report.is_told_by_lines else report.diagnostics, colour=colour))
+            shown = [found for found in report.diagnostics if not report.is_told_by_lines or found.code == "ARM010"]
+            write_lines(findings, as_text(shown, colour=colour))
             write_lines(results, map(inert, report.lines))
     except Refusal as refusal:
         finish(refused(refusal.diagnostics), "text", None, results=sys.stderr, findings=sys.stderr)

@@ -9,12 +9,14 @@ import click
 
 from armnorm.diagnostics import Diagnostic, Refusal
 from armnorm.diagnostics.codes import UNUSABLE_FILE
+from armnorm.reading.compiling import current_compilation
 
 _Arguments = ParamSpec("_Arguments")
 
 # Control and bidirectional characters, and the marks at which GitHub and Azure Pipelines see a command.
 _ACTIVE = r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]|#(?=#(?i:vso)?\[)"
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
+_FROM_BICEP = ("ARM008", "ARM010")
 
 
 class Report(NamedTuple):
@@ -29,17 +31,20 @@ class Report(NamedTuple):
 
 def refused(diagnostics: Iterable[Diagnostic]) -> Report:
     found = list(diagnostics)
-    codes = {each.code for each in found}
+    codes = {each.code for each in found if each.code != "ARM010"}
     return Report(2 if codes & UNUSABLE_FILE else 3 if codes <= {"ARM602", "ARM603"} else 1, found)
 
 
 def reporting(run: Callable[_Arguments, Report]) -> Callable[_Arguments, Report]:
+    """Turns a refusal into a report, and adds what Bicep warned of."""
+
     @wraps(run)
     def report(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> Report:
         try:
-            return run(*args, **kwargs)
+            result = run(*args, **kwargs)
         except Refusal as refusal:
-            return refused(refusal.diagnostics)
+            result = refused(refusal.diagnostics)
+        return result._replace(diagnostics=current_compilation().take_warnings() + result.diagnostics)
 
     return report
 
@@ -52,18 +57,20 @@ def inert(text: str) -> str:
 
 
 def grouped(diagnostics: Iterable[Diagnostic]) -> list[tuple[Diagnostic, int]]:
-    """Each distinct error with its number of repeats. Warnings and notes are grouped by code alone."""
+    """Each distinct error with its number of repeats. armnorm's own warnings and notes go by code alone."""
     groups: dict[object, list[Diagnostic]] = {}
     for found in diagnostics:
-        place = found.line if found.code == "ARM008" else None
-        groups.setdefault((found.file, found.code, found.severity == "error" and found.message, place), []).append(
-            found
-        )
+        kind = (found.line, found.message) if found.code in _FROM_BICEP else found.severity == "error" and found.message
+        groups.setdefault((found.file, found.code, kind), []).append(found)
     return [(group[0], len(group) - 1) for group in groups.values()]
 
 
 def place_of(found: Diagnostic, repeats: int) -> str:
     return f"at {found.path}" + (f" (and in {repeats} more {'place' if repeats == 1 else 'places'})" if repeats else "")
+
+
+def help_of(found: Diagnostic) -> str:
+    return found.hint + (f" (arm-ttk: {test})" if (test := found.meaning.arm_ttk) else "")
 
 
 def as_text(diagnostics: Iterable[Diagnostic], *, colour: bool) -> list[str]:
@@ -73,7 +80,7 @@ def as_text(diagnostics: Iterable[Diagnostic], *, colour: bool) -> list[str]:
         label = click.style(label, fg=_COLOURS[found.severity], bold=True) if colour else label
         lines.append(f"{inert(f'{found.file}:{found.line}:{found.column}')}: {label}: {inert(found.message)}")
         details = [place_of(found, repeats)] if found.keys or repeats else []
-        details.append(f"help: {found.hint}")
+        details.append(f"help: {help_of(found)}")
         lines += (inert(f"  {detail}") for detail in (details if found.severity == "error" else ["; ".join(details)]))
     return lines
 
@@ -86,12 +93,33 @@ def as_annotations(diagnostics: Iterable[Diagnostic]) -> list[str]:
     for found, repeats in grouped(diagnostics):
         level = "notice" if found.severity == "note" else found.severity
         place = f"file={escaped(str(found.file), '%:,')},line={found.line},col={found.column}"
-        text = "%0A".join(map(escaped, (found.message, place_of(found, repeats), f"help: {found.hint}")))
+        text = "%0A".join(map(escaped, (found.message, place_of(found, repeats), f"help: {help_of(found)}")))
         lines.append(f"::{level} {place},title={found.code}::{text}")
+    return lines
+
+
+def as_logging_commands(diagnostics: Iterable[Diagnostic]) -> list[str]:
+    """For Azure Pipelines, which has issues for errors and warnings only."""
+
+    def escaped(text: str) -> str:
+        return inert(text).replace("%", "%AZP25")
+
+    lines = []
+    for found, repeats in grouped(diagnostics):
+        text = f"{found.message}; {place_of(found, repeats)}; help: {help_of(found)}"
+        if found.severity == "note":
+            lines.append(inert(f"{found.file}:{found.line}:{found.column}: note {found.code}: {text}"))
+            continue
+        file = escaped(str(found.file)).replace(";", "%3B").replace("]", "%5D")
+        place = f"sourcepath={file};linenumber={found.line};columnnumber={found.column}"
+        lines.append(f"##vso[task.logissue type={found.severity};{place};code={found.code};]{escaped(text)}")
     return lines
 
 
 def as_json(report: Report) -> dict[str, Any]:
     fields = ("code", "severity", "message", "file", "line", "column", "path", "hint")
-    diagnostics = [{field: getattr(found, field) for field in fields} for found in report.diagnostics]
+    diagnostics = [
+        {field: getattr(found, field) for field in fields} | {"armTtk": found.meaning.arm_ttk}
+        for found in report.diagnostics
+    ]
     return (report.data or {}) | {"diagnostics": diagnostics}

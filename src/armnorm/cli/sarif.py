@@ -5,6 +5,7 @@ from typing import Any
 from urllib.parse import quote
 
 from armnorm import __version__
+from armnorm.cli.report import help_of
 from armnorm.diagnostics import Diagnostic
 
 
@@ -37,6 +38,6 @@ def _result(found: Diagnostic) -> dict[str, Any]:
     return {
         "ruleId": found.code,
         "level": found.severity,
-        "message": {"text": f"{found.message}. Help: {found.hint}.".translate(marks)},
+        "message": {"text": f"{found.message}. Help: {help_of(found)}.".translate(marks)},
         "locations": [{"physicalLocation": place, "logicalLocations": [{"fullyQualifiedName": found.path}]}],
     }

@@ -12,4 +12,5 @@ CODES = {
     "ARM007": Code("error", "Bicep is not installed", "run `az bicep install`, or see https://aka.ms/bicep-install"),
     "ARM008": Code("error", "Bicep could not compile the file", "fix what the compiler reports"),
     "ARM009": Code("error", "An input of the GitHub Action is not valid", "fix the step's `with` section"),
+    "ARM010": Code("warning", "Bicep warns", "fix it, or set the rule's level in bicepconfig.json"),
 }
