@@ -18,6 +18,7 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--cases", type=Path, help="run the engine suite on the cases below this folder")
+    parser.addoption("--convert-options", default="", help="for the engine suite, as in 'strict allow=no-retries'")
     parser.addoption("--generated", type=int, default=25, help="how many generated templates the engine suite deploys")
 
 

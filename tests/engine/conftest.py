@@ -1,6 +1,20 @@
 from collections import Counter
+from functools import partial
 
+import pytest
+
+import armnorm
 from tests.folders import EXAMPLES, TRAPS, cases_below
+
+
+@pytest.fixture
+def convert(pytestconfig):
+    """`armnorm.convert` with the keywords that `--convert-options` names."""
+    options = {}
+    for word in pytestconfig.getoption("convert_options").split():
+        name, _, value = word.partition("=")
+        options[name.replace("-", "_")] = value.split(",") if name == "allow" else value or True
+    return partial(armnorm.convert, **options)
 
 
 def pytest_generate_tests(metafunc):

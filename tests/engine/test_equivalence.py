@@ -3,11 +3,10 @@
 import pytest
 from hypothesis import Phase, given, settings
 
-import armnorm
 from tests.builders import as_arguments
 from tests.cases import deployable_cases
-from tests.engine.compare import faults_of, first_error
-from tests.folders import must_be_refused, parameter_sets_in, template_in
+from tests.engine.traces import first_error
+from tests.engine.verdicts import PASSES, faults_of, verdict_on
 from tests.generator import deployments
 
 pytestmark = pytest.mark.engine
@@ -15,24 +14,21 @@ CASES = deployable_cases()
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_snapshot_case(engine, name):
+def test_snapshot_case(engine, convert, name):
     case = CASES[name]
     parameter_sets = list(map(as_arguments, case.parameter_sets))
     for parameters in parameter_sets:
         assert first_error(engine.deploy(case.template, parameters)) is None
-    assert faults_of(engine, case.template, armnorm.convert(case.template, **case.options), parameter_sets) == []
+    assert faults_of(engine, case.template, convert(case.template, **case.options), parameter_sets) == []
 
 
-def test_folder(engine, case_folder):
-    original = template_in(case_folder)
-    if must_be_refused(case_folder):
-        with pytest.raises(armnorm.Refusal):
-            armnorm.convert(original)
-    else:
-        assert faults_of(engine, original, armnorm.convert(original), parameter_sets_in(case_folder)) == []
+def test_folder(engine, convert, case_folder, record_property):
+    verdict, reasons = verdict_on(engine, case_folder, convert)
+    assert verdict in PASSES, "\n".join([verdict, *map(str, reasons)])
+    record_property("tally", f"the verdict is {verdict}")
 
 
-def test_generated(engine, pytestconfig):
+def test_generated(engine, convert, pytestconfig):
     accepted = []
 
     @settings(max_examples=pytestconfig.getoption("generated"), phases=[Phase.generate])
@@ -40,7 +36,7 @@ def test_generated(engine, pytestconfig):
     def deploys_the_same(deployment):
         original, parameter_sets = deployment
         valid = [parameters for parameters in parameter_sets if not first_error(engine.deploy(original, parameters))]
-        assert faults_of(engine, original, armnorm.convert(original), valid) == []
+        assert faults_of(engine, original, convert(original), valid) == []
         accepted.append(len(valid))
 
     deploys_the_same()
