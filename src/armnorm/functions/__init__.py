@@ -1,0 +1,28 @@
+"""ARM's pure built-in functions, on plain JSON values.
+
+Each gives the answer of Microsoft's engine, or raises `Failure` if the engine certainly fails, or else `Undecided`.
+Results share parts with their arguments, and nothing is changed in place.
+"""
+
+from armnorm.functions.lambdas import Lambda
+from armnorm.functions.laziness import LAZY, branch_taken, settles
+from armnorm.functions.members import member
+from armnorm.functions.table import FUNCTIONS, TAKE_LAMBDAS, apply, apply_lazily, check_arity, derives
+from armnorm.functions.values import Failure, Undecided, Unknown
+
+__all__ = [
+    "FUNCTIONS",
+    "LAZY",
+    "TAKE_LAMBDAS",
+    "Failure",
+    "Lambda",
+    "Undecided",
+    "Unknown",
+    "apply",
+    "apply_lazily",
+    "branch_taken",
+    "check_arity",
+    "derives",
+    "member",
+    "settles",
+]
