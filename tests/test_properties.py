@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import armnorm
 from armnorm.template.structure import with_value
-from tests.builders import function, functions, output, template
+from tests.builders import function, functions, output, site, template
 from tests.cases import all_cases
 from tests.generator import deployments
 from tests.mutations import places
@@ -80,8 +80,14 @@ def test_a_mutated_template_is_converted_or_refused(mutant):
     except armnorm.Refusal as refusal:
         assert any(found.severity == "error" and found.hint for found in refusal.diagnostics)
     else:
-        assert armnorm.check(converted).ok
-        assert armnorm.verify(mutant, converted).verdict in ("equivalent", "different", "inconclusive")
+        # A module whose type was mutated has become data.
+        errors = [found for found in armnorm.check(converted).diagnostics if found.severity == "error"]
+        assert [found for found in errors if "as data" not in found.message] == []
+        verdict = armnorm.verify(mutant, converted).verdict
+        assert verdict != "different"
+        if verdict == "equivalent":  # Which it must not say of just anything.
+            with_more = converted | {"resources": [*converted.get("resources", ()), site("one-more")]}
+            assert armnorm.verify(mutant, with_more).verdict != "equivalent"
 
 
 @settings(max_examples=25)
