@@ -2,12 +2,10 @@
 
 from armnorm.rewriting.context import Transform
 from armnorm.transforms.adapt_module_calls import adapt_module_calls
-from armnorm.transforms.alias_secure_parameters import alias_secure_parameters
 from armnorm.transforms.box_module_interface import box_module_interface
 from armnorm.transforms.condition_null_outputs import condition_null_outputs
 from armnorm.transforms.default_nullable_parameters import default_nullable_parameters
 from armnorm.transforms.delay_list_calls import delay_list_calls
-from armnorm.transforms.drop_orphaned_variables import drop_orphaned_variables
 from armnorm.transforms.erase_types import erase_types
 from armnorm.transforms.expand_references import expand_references
 from armnorm.transforms.guard_disabled_resources import guard_disabled_resources
@@ -29,8 +27,6 @@ CHAIN: tuple[Transform, ...] = (
     inline_functions,
     inline_resource_info,
     narrow_deployment_info,
-    # Declarations next, because later steps ask whether a parameter is secure or can be null.
-    erase_types,
     box_module_interface,
     condition_null_outputs,
     # These add reads, or change them, so they precede the steps that look at every read.
@@ -42,10 +38,9 @@ CHAIN: tuple[Transform, ...] = (
     # A guarded name must be in place before ids are built from it.
     guard_disabled_resources,
     resolve_symbols,
-    # Only now is it known which parameters, variables and literals remain.
-    drop_orphaned_variables,
+    # The steps above ask about types, and only now is it known where parameters are read.
+    erase_types,
     default_nullable_parameters,
-    alias_secure_parameters,
     hoist_quoted_text,
     # Until the end, symbolic keys keep every reported path true to the user's file.
     list_resources,
@@ -54,12 +49,10 @@ CHAIN: tuple[Transform, ...] = (
 __all__ = [
     "CHAIN",
     "adapt_module_calls",
-    "alias_secure_parameters",
     "box_module_interface",
     "condition_null_outputs",
     "default_nullable_parameters",
     "delay_list_calls",
-    "drop_orphaned_variables",
     "erase_types",
     "expand_references",
     "guard_disabled_resources",

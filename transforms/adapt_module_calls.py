@@ -9,41 +9,43 @@ from contextlib import suppress
 from itertools import takewhile
 from typing import Any
 
-from armnorm.analysis.facts import Facts
 from armnorm.analysis.id_matching import IdMatcher, closest
-from armnorm.analysis.reads import READ_NEEDLES, READING_SECTIONS, SECURE_OUTPUTS, is_read
+from armnorm.analysis.level import Level
 from armnorm.analysis.strings import Hole, pieces_of
-from armnorm.analysis.symbols import Symbols
 from armnorm.analysis.types import Schema
 from armnorm.diagnostics import Path, Problem
 from armnorm.expressions.access import Step, Use, join_steps, split_steps, uses_in
+from armnorm.expressions.names import READS, SECURE_OUTPUTS
 from armnorm.expressions.nodes import NULL, Call, Expr, call, get, is_call, is_null, map_branches, map_children, try_get
-from armnorm.expressions.syntax import is_expression, parse, unparse
-from armnorm.rewriting.context import Context, transform
+from armnorm.expressions.syntax import is_expression
+from armnorm.expressions.values import is_computed, to_expression
+from armnorm.rewriting.context import Context, Transform
 from armnorm.template.structure import (
     DEPLOYMENT_TYPE,
-    Template,
     deployment_properties,
     is_deployment,
     resources_in,
     with_value,
 )
+from armnorm.template.walk import READING_SECTIONS
 
 Boxes = Mapping[str, Schema]
 
 
-@transform
-def adapt_module_calls(template: Template, context: Context) -> Template:
+@Transform
+def adapt_module_calls(level: Level, context: Context) -> Level:
     if not context.modules:
-        return template
-    for path, resource in list(resources_in(template)):
+        return level
+    template = level.template
+    for path, resource in resources_in(level.template):
         boxed = context.modules[path].parameters if path in context.modules else None
         if boxed and (arguments := deployment_properties(resource).get("parameters")):
             path = (*path, "properties", "parameters")
             template = with_value(template, path, _boxed_arguments(arguments, boxed, path, context))
+    level = level.with_template(template)
     if not any(interface.outputs for interface in context.modules.values()):
-        return template
-    return context.rewrite(template, READ_NEEDLES, _Unboxing(template, context).rewrite_expression, READING_SECTIONS)
+        return level
+    return context.rewrite(level, READS, _Unboxing(level, context).rewrite_expression, READING_SECTIONS)
 
 
 def _boxed_arguments(arguments: Any, boxed: Boxes, path: Path, context: Context) -> Any:
@@ -76,37 +78,37 @@ def _boxed(argument: Any, *, has_default: bool) -> Any:
         value = node.args[1] if is_call(node, "createObject", 2) and node.args[0] == "value" else try_get(node, "value")
         return call("createObject", "value", box(value))
 
-    if is_expression(argument):
-        return unparse(map_branches(parse(argument), box_computed))
+    if is_computed(argument):
+        return map_branches(to_expression(argument), box_computed)
     if type(argument) is dict and "reference" in argument:
         raise key_vault
     if type(argument) is not dict or ("copy" not in argument and argument.get("value") is None):
         return argument
     return {
-        "value": unparse(box(parse(argument["value"])))
-        if has_default and is_expression(argument.get("value"))
+        "value": box(to_expression(argument["value"]))
+        if has_default and is_computed(argument.get("value"))
         else argument
     }
 
 
 class _Unboxing:
-    def __init__(self, template: Template, context: Context) -> None:
+    def __init__(self, level: Level, context: Context) -> None:
         self._modules = context.modules
         self._boxed_names = {name for interface in context.modules.values() for name in interface.outputs}
-        self._symbols = Symbols(template) if type(template["resources"]) is dict else None
+        self._symbols = level.symbols if level.is_symbolic else None
         self._deployments = {
             path: resource
-            for path, resource in resources_in(template)
+            for path, resource in resources_in(level.template)
             if is_deployment(resource) and "name" in resource
         }
-        self._matcher = IdMatcher(template, Facts(template), self._deployments.items())
+        self._matcher = IdMatcher(level.template, level.facts, self._deployments.items())
 
     def rewrite_expression(self, expression: Expr, path: Path) -> Expr:
         def may_meet_a_box(use: Use) -> bool:
             keys = {key.lower() for key in use.keys}
             return keys <= {"properties", "outputs"} or not keys.isdisjoint(self._boxed_names)
 
-        return self.rewrite(expression, path) if any(map(may_meet_a_box, uses_in(expression, is_read))) else expression
+        return self.rewrite(expression, path) if any(map(may_meet_a_box, uses_in(expression, READS))) else expression
 
     def rewrite(self, node: Expr, path: Path) -> Expr:
         root, steps = split_steps(node)
@@ -186,7 +188,7 @@ def _unboxed_outputs(outputs: Expr, boxes: Boxes, *, have_entries: bool) -> Expr
     """For a reader that takes the outputs as a whole: what they were in 2.0."""
     overrides: list[Expr] = []
     for declared in boxes.values():
-        name, kind = declared["name"], declared.get("type", "object")
+        name, kind = declared["name"], declared["type"] or "object"
         entry = value = try_get(outputs, name, "value", *(["value"] if have_entries else []))
         if have_entries:  # A null output has an entry, but no value in it.
             typed = ("type", kind[0].upper() + kind[1:].replace("string", "String"))

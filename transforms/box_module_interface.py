@@ -8,54 +8,71 @@
 
 from typing import Any
 
-from armnorm.analysis.reads import is_read
-from armnorm.analysis.types import Schema
+from armnorm.analysis.interface import Interface, has_no_plain_type
+from armnorm.analysis.level import Level
+from armnorm.analysis.nulls import presence
+from armnorm.analysis.types import Schema, Type, Types
 from armnorm.expressions.bindings import Loop, fresh_name, lambda_names
-from armnorm.expressions.nodes import call, calls_in, try_get
-from armnorm.expressions.syntax import unparse
+from armnorm.expressions.names import READS
+from armnorm.expressions.nodes import TRUE, Expr, call, calls_in, try_get
 from armnorm.expressions.values import to_expression
-from armnorm.rewriting.context import Context, transform
+from armnorm.rewriting.context import Context, Transform
 from armnorm.rewriting.parameter_reads import redirect_parameter_reads
-from armnorm.template.structure import Template
+from armnorm.template.structure import without
 from armnorm.template.walk import loop_of
 
-
-@transform
-def box_module_interface(template: Template, context: Context) -> Template:
-    interface = context.interface
-    if not interface.parameters and not interface.outputs:
-        return template
-    names = (name for name in template.get("parameters", ()) if name.lower() in interface.parameters)
-    unboxed = {name: unparse(try_get(call("parameters", name), "value")) for name in names}
-    template = dict(redirect_parameter_reads(template, context, unboxed)[0])
-    for section, boxed in (("parameters", interface.parameters), ("outputs", interface.outputs)):
-        if boxed:
-            template[section] = {
-                name: _box(section, name, declared, context) if name.lower() in boxed else declared
-                for name, declared in template[section].items()
-            }
-    return template
+_OF_THE_DECLARATION = ("defaultValue", "value", "copy", "condition", "metadata")
 
 
-def _box(section: str, name: str, declared: Schema, context: Context) -> Schema:
-    box: Schema = {"type": "secureObject" if context.types.is_secure(section, name) else "object"}
-    box |= {key: declared[key] for key in ("condition", "metadata") if key in declared}
+@Transform
+def box_module_interface(level: Level, context: Context) -> Level:
+    if context.is_root:
+        return level
+    types = level.types
+    boxed = {
+        "parameters": {name: each for name, each in types.parameters.items() if has_no_plain_type(types, each)},
+        "outputs": {name: each for name, each in types.outputs.items() if _needs_box(each, types)},
+    }
+    unboxed = {name: try_get(call("parameters", name), "value") for name in boxed["parameters"]}
+    level = redirect_parameter_reads(level, context, unboxed)[0]
+    for section, declared in boxed.items():
+        boxes = {
+            name: _box(section, name, level.template[section][name], each, context) for name, each in declared.items()
+        }
+        level = level.with_entries(section, boxes)
+    return level.with_interface(
+        Interface(
+            {name.lower(): each.schema for name, each in boxed["parameters"].items()},
+            {name.lower(): each.schema | {"name": name, "type": each.kind} for name, each in boxed["outputs"].items()},
+        )
+    )
+
+
+def _needs_box(output: Type, types: Types) -> bool:
+    may_be_null = output.is_nullable and presence(output.written, types) != TRUE
+    return (may_be_null or has_no_plain_type(types, output)) and not output.first_fault()
+
+
+def _box(section: str, name: str, declared: Schema, content: Type, context: Context) -> Schema:
+    """The box's own type holds the old one, so it is secure if that was."""
+    box: Schema = {"type": "object", "properties": {"value": without(declared, *_OF_THE_DECLARATION)}}
+    box |= {key: each[key] for key, each in (("condition", declared), ("metadata", content.schema)) if key in each}
     if section == "outputs":
         loop = loop_of(declared)
         box["value"] = {
             "value": _mapped(loop, declared["copy"].get("input"), name, context) if loop else declared.get("value")
         }
-    elif "defaultValue" in declared or declared.get("nullable"):
+    elif "defaultValue" in declared or content.is_nullable:
         box["defaultValue"] = {"value": declared.get("defaultValue")}
     return box
 
 
-def _mapped(loop: Loop, each: Any, name: str, context: Context) -> str:
+def _mapped(loop: Loop, each: Any, name: str, context: Context) -> Expr:
     """An output's loop can only yield an array, so inside a box it has to be a `map`."""
     item = to_expression(each)
-    if any(is_read(node) and loop.counts_in(node) for node in calls_in(item)):
+    if any(map(loop.counts_in, calls_in(item, READS))):
         context.report("ARM111", f"the secure array '{name}' reads a resource for each item", ("outputs", name))
     index = fresh_name("i", lambda_names(item))
-    return unparse(
-        call("map", call("range", 0, loop.size), call("lambda", index, loop.at(call("lambdaVariables", index), item)))
+    return call(
+        "map", call("range", 0, loop.size), call("lambda", index, loop.at(call("lambdaVariables", index), item))
     )

@@ -4,32 +4,33 @@
 """
 
 from armnorm.analysis.facts import condition_of
+from armnorm.analysis.level import Level
 from armnorm.analysis.nulls import presence
-from armnorm.analysis.types import Schema
+from armnorm.analysis.types import Schema, Type
 from armnorm.expressions.nodes import FALSE, TRUE, Expr, all_in_turn, call
-from armnorm.expressions.syntax import unparse
-from armnorm.expressions.values import to_expression, to_json
-from armnorm.rewriting.context import Context, transform
-from armnorm.template.structure import Template, without
+from armnorm.expressions.values import to_expression, to_value
+from armnorm.rewriting.context import Context, Transform
+from armnorm.template.structure import without
 
 _EMPTY: dict[str, Expr] = {"int": 0, "bool": FALSE, "array": call("createArray"), "string": "", "securestring": ""}
 
 
-@transform
-def condition_null_outputs(template: Template, context: Context) -> Template:
-    outputs = template.get("outputs", {})
-    lowered = {name: _lowered(name, output, context) for name, output in outputs.items() if "nullable" in output}
-    return template | {"outputs": outputs | lowered} if lowered else template
+@Transform
+def condition_null_outputs(level: Level, context: Context) -> Level:
+    nullable = {name: declared for name, declared in level.types.outputs.items() if declared.is_nullable}
+    return level.with_entries(
+        "outputs", {name: _lowered(name, each, level, context) for name, each in nullable.items()}
+    )
 
 
-def _lowered(name: str, output: Schema, context: Context) -> Schema:
-    present = presence(output, context.types.parameters) if output["nullable"] else TRUE
-    output = without(output, "nullable")
+def _lowered(name: str, declared: Type, level: Level, context: Context) -> Schema:
+    present = presence(declared.written, level.types)
+    output = declared.written | {"nullable": False} if declared.base else without(declared.written, "nullable")
     if present == TRUE:
         return output
     if present is not None:
         value = {"value": "[null()]"} if output.get("value") is None else {}  # ARM demands a value all the same.
-        return output | value | {"condition": to_json(all_in_turn(condition_of(output), present))}
+        return output | value | {"condition": to_value(all_in_turn(condition_of(output), present))}
     # An output's condition cannot read a resource.
     if "null-outputs" not in context.allow:
         context.report(
@@ -37,5 +38,5 @@ def _lowered(name: str, output: Schema, context: Context) -> Schema:
         )
         return output
     context.report("ARM307", "the output is empty where it was null", ("outputs", name))
-    empty = _EMPTY.get(output.get("type", ""), call("createObject"))
-    return output | {"value": unparse(call("coalesce", to_expression(output["value"]), empty))}
+    empty = _EMPTY.get(declared.kind or "", call("createObject"))
+    return output | {"value": call("coalesce", to_expression(output["value"]), empty)}

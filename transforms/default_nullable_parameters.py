@@ -6,56 +6,36 @@
 Passing null selects the default in both versions, so callers need no change.
 """
 
-from functools import lru_cache
 from typing import Any
 
+from armnorm.analysis.level import Level
 from armnorm.analysis.types import Schema
 from armnorm.expressions.nodes import NULL, Expr, call, get, is_null, try_get
-from armnorm.expressions.syntax import unparse
 from armnorm.expressions.values import to_expression
-from armnorm.rewriting.context import Context, transform
+from armnorm.rewriting.context import Context, Transform
 from armnorm.rewriting.parameter_reads import read_through_variables, redirect_parameter_reads
-from armnorm.template.structure import Template, without
+from armnorm.template.structure import without
 from armnorm.template.walk import SECTIONS
 
 UNSET = "__unset__"
 _UNSET_INT = -(2**53 - 1)  # The portal reads numbers as JavaScript does.
-_UNCONSTRAINED = frozenset({"type", "nullable", "metadata"})
 _GUID_LENGTH = 36
 _MAX_PADDING = 256
 
 
-@transform
-def default_nullable_parameters(template: Template, context: Context) -> Template:
-    parameters = dict(template.get("parameters", {}))
-    decoded: dict[str, str] = {}
-    for name, declared in template.get("parameters", {}).items():
+@Transform
+def default_nullable_parameters(level: Level, context: Context) -> Level:
+    parameters: dict[str, Schema] = {}
+    decoded: dict[str, Expr] = {}
+    for name, declared in level.template.get("parameters", {}).items():
         if "nullable" in declared:
             parameters[name] = without(declared, "nullable")
             if declared["nullable"] and "defaultValue" not in declared and "type" in declared:
-                is_plain = declared.keys() <= _UNCONSTRAINED
-                changes, decoded[name] = (
-                    _of_type(name, declared["type"]) if is_plain else _lowered(name, parameters[name])
-                )
-                parameters[name] |= changes
-    if not decoded:
-        return template | {"parameters": parameters} if parameters else template
-
+                parameters[name], is_unset = _with_stand_in(name, parameters[name])
+                decoded[name] = call("if", is_unset, NULL, call("parameters", name))
     # A default cannot read a variable.
-    template, _ = redirect_parameter_reads(template | {"parameters": parameters}, context, decoded, SECTIONS[:1])
-    return read_through_variables(template, context, decoded, "OrNull", SECTIONS[1:])
-
-
-def _lowered(name: str, declared: Schema) -> tuple[Schema, str]:
-    """The new declaration, and the expression for its value."""
-    declared, is_unset = _with_stand_in(name, declared)
-    return declared, unparse(call("if", is_unset, NULL, call("parameters", name)))
-
-
-@lru_cache(maxsize=1024)
-def _of_type(name: str, kind: str) -> tuple[Schema, str]:
-    """Modules share most of their optional parameters."""
-    return _lowered(name, {"type": kind})
+    level, _ = redirect_parameter_reads(level.with_entries("parameters", parameters), context, decoded, SECTIONS[:1])
+    return read_through_variables(level, context, decoded, "OrNull", SECTIONS[1:])
 
 
 def _with_stand_in(name: str, declared: Schema) -> tuple[Schema, Expr]:
@@ -74,8 +54,8 @@ def _with_stand_in(name: str, declared: Schema) -> tuple[Schema, Expr]:
     if kind == "securestring" and stand_in:  # arm-ttk blocks its default unless that is empty or calls newGuid().
         default = call("concat", stand_in, call("newGuid"))
         if "allowedValues" in declared or declared.get("maxLength", 2**63) < len(stand_in) + _GUID_LENGTH:
-            return declared | {"defaultValue": unparse(call("take", default, len(stand_in)))}, is_unset
-        return declared | {"defaultValue": unparse(default)}, call("startsWith", value, stand_in)
+            return declared | {"defaultValue": call("take", default, len(stand_in))}, is_unset
+        return declared | {"defaultValue": default}, call("startsWith", value, stand_in)
     return declared, is_unset
 
 

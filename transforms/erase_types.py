@@ -2,15 +2,19 @@
 
     {"$ref": "#/definitions/login"}   ->   {"type": "secureObject"}, because `login` has a secure member
 
-`nullable` stays, for the transforms that lower it.
+`nullable` stays, for the transform that lowers it. arm-ttk blocks an output that names a secure parameter, also where
+it was conversion that made it secure, so such an output reads it through a variable.
 """
 
 from typing import Any
 
 from armnorm.analysis.interface import has_no_plain_type
-from armnorm.analysis.types import MEMBER_CHECKS, PLAIN_TYPES, Schema
-from armnorm.rewriting.context import Context, transform
-from armnorm.template.structure import Template, without
+from armnorm.analysis.level import Level
+from armnorm.analysis.types import MEMBER_CHECKS, PLAIN_TYPES, SECURE_TYPES, Schema, Type, Types
+from armnorm.expressions.nodes import Expr, call
+from armnorm.rewriting.context import Context, Transform
+from armnorm.rewriting.parameter_reads import read_through_variables
+from armnorm.template.structure import without
 
 _KEPT = {
     "parameters": {
@@ -24,55 +28,60 @@ _KEPT = {
         "minLength",
         "maxLength",
     },
-    "outputs": {"type", "nullable", "metadata", "value", "copy", "condition"},
+    "outputs": {"type", "metadata", "value", "copy", "condition"},
 }
-_EVALUATED = ("defaultValue", "value", "copy", "condition")
+_SECURE_FORMS = {"object": "secureObject", "string": "securestring"}
 _INT_RANGE = {"minValue": -(2**63), "maxValue": 2**63 - 1}
 
 
-@transform
-def erase_types(template: Template, context: Context) -> Template:
-    erased = _without_bicep_metadata(without(template, "definitions"))
-    for section, resolved in (("parameters", context.types.parameters), ("outputs", context.types.outputs)):
-        if section in template:
-            erased[section] = {
-                name: _erased(section, name, declared, resolved[name], context)
-                for name, declared in template[section].items()
-            }
-    parameters = context.types.parameters.items() if context.is_root else ()
-    if unchecked := [name for name, declared in parameters if not declared.keys().isdisjoint(MEMBER_CHECKS)]:
+@Transform
+def erase_types(level: Level, context: Context) -> Level:
+    types = level.types
+    erased = _without_bicep_metadata(without(level.template, "definitions"))
+    for section, declared in (("parameters", types.parameters), ("outputs", types.outputs)):
+        if declared:
+            erased[section] = {name: _erased((section, name), each, types, context) for name, each in declared.items()}
+    parameters = types.parameters.items() if context.is_root else ()
+    if unchecked := [name for name, declared in parameters if not declared.schema.keys().isdisjoint(MEMBER_CHECKS)]:
         others = f" and {len(unchecked) - 1} more" if unchecked[1:] else ""
         context.report(
             "ARM301", f"1.0 does not check the members of '{unchecked[0]}'{others}", ("parameters", unchecked[0])
         )
-    return erased
+    made_secure: dict[str, Expr] = {
+        name: call("parameters", name)
+        for name, declared in types.parameters.items()
+        if types.holds_secret(declared) and _is_made_secure(declared.written, erased["parameters"][name])
+    }
+    return read_through_variables(level.with_template(erased), context, made_secure, "Value", ("outputs",))
 
 
-def _erased(section: str, name: str, declared: Schema, resolved: Schema, context: Context) -> Schema:
-    kept = _KEPT[section]
-    if declared.keys() <= kept and declared.get("type") in PLAIN_TYPES and declared.get("nullable", True):
-        return _without_bicep_metadata(declared)
-    erased = {key: value for key, value in resolved.items() if key in kept}
-    for key in _EVALUATED:  # `resolved` has them as they were before the earlier transforms.
-        if key in declared and key in kept:
-            erased[key] = declared[key]
+def _is_made_secure(written: Schema, erased: Schema) -> bool:
+    """One that can be null is left out: it will be read through a variable in any case."""
+    can_be_null = erased.get("nullable") and "defaultValue" not in erased
+    return erased.get("type") in SECURE_TYPES and written.get("type", "")[:6].lower() != "secure" and not can_be_null
+
+
+def _erased(path: tuple[str, str], declared: Type, types: Types, context: Context) -> Schema:
+    kept, written = _KEPT[path[0]], declared.written
+    if written.keys() <= kept and written.get("type") in PLAIN_TYPES and written.get("nullable", True):
+        return _without_bicep_metadata(written)
+    if fault := declared.first_fault():
+        context.diagnostics.append(fault.under(path) if fault.code == "ARM205" else fault)
+    erased = {key: value for key, value in declared.schema.items() if key in kept}
     if not erased.get("nullable", True):
         del erased["nullable"]
-    if erased.get("type") in ("object", "string") and context.types.is_secure(section, name):
-        erased["type"] = "secureObject" if erased["type"] == "object" else "securestring"
+    if kind := declared.kind:
+        erased["type"] = _SECURE_FORMS.get(kind, kind) if types.holds_secret(declared) else kind
     # arm-ttk blocks one bound without the other. It did not see the one in the definition.
-    if "$ref" in declared and len(erased.keys() & _INT_RANGE) == 1 and not declared.keys() & _INT_RANGE:
+    if "$ref" in written and len(erased.keys() & _INT_RANGE) == 1 and not written.keys() & _INT_RANGE:
         erased |= without(_INT_RANGE, *erased)
-    if context.is_root and has_no_plain_type(context.types, section, name):
-        subject = f"the {section[:-1]} '{name}'"
-        if "type" in erased:
-            context.report(
-                "ARM107",
-                f"as a 1.0 array, {subject} would show its secure members in deployment history",
-                (section, name),
-            )
+    if context.is_root and has_no_plain_type(types, declared):
+        subject = f"the {path[0][:-1]} '{path[1]}'"
+        if kind:
+            message = f"as a 1.0 array, {subject} would show its secure members in deployment history"
+            context.report("ARM107", message, path)
         else:
-            context.report("ARM106", f"{subject} has no type, and 1.0 needs one", (section, name))
+            context.report("ARM106", f"{subject} has no type, and 1.0 needs one", path)
     return _without_bicep_metadata(erased)
 
 

@@ -7,51 +7,51 @@ Where the count is not constant, a helper deployment collects the items through 
 
 from collections import defaultdict
 from contextlib import suppress
-from functools import partial
 
 from armnorm.analysis.facts import condition_of
-from armnorm.analysis.mentions import Dependencies, Mention, read_mention
-from armnorm.analysis.reads import READING_SECTIONS
+from armnorm.analysis.level import Level
+from armnorm.analysis.mentions import Mention
 from armnorm.analysis.secrets import may_echo_secret
 from armnorm.analysis.symbols import Symbols, Target
 from armnorm.diagnostics import Path, Problem
 from armnorm.expressions.access import Keys, Use, only_members, replace_uses, uses_in
 from armnorm.expressions.bindings import fresh_name
+from armnorm.expressions.names import functions
 from armnorm.expressions.nodes import TRUE, Call, Expr, call, calls_in, get, is_call, named_by
-from armnorm.expressions.syntax import unparse
 from armnorm.expressions.values import to_expression
-from armnorm.rewriting.context import Context, transform
+from armnorm.rewriting.context import Context, Transform
 from armnorm.rewriting.helper_deployments import helper_deployment, helper_output
 from armnorm.template.structure import Resource, Template
+from armnorm.template.walk import READING_SECTIONS
 
 _MAX_UNROLLED = 10
-_NEEDLES = ("references",)
+_REFERENCES = functions("references")
 
 
-@transform
-def expand_references(template: Template, context: Context) -> Template:
-    if type(template["resources"]) is not dict:
-        return template
-    symbols = Symbols(template)
+@Transform
+def expand_references(level: Level, context: Context) -> Level:
+    if not level.is_symbolic or not level.sites(_REFERENCES):
+        return level
+    symbols = level.symbols
     mentions: dict[Call, list[Mention]] = defaultdict(list)
     members: dict[Call, list[Keys]] = defaultdict(list)
 
     def survey(expression: Expr, path: Path) -> Expr:
-        for use in uses_in(expression, _is_references):
+        for use in uses_in(expression, _REFERENCES):
             target = None
             with suppress(Problem):  # spell_out_targets reports these.
                 target = symbols.find(use.call.args[0])
             if target and (target.item is not None or not symbols.loop(target.symbol)):
                 raise Problem("ARM203", "references() needs the symbolic name of a whole loop")
             if target:
-                mentions[use.call].append(read_mention(symbols, target, use, path))
+                mentions[use.call].append(level.mention(target, use, path))
                 members[use.call] += _members_used(expression, use.call)
         return expression
 
-    context.rewrite(template, _NEEDLES, survey, READING_SECTIONS)
+    context.rewrite(level, _REFERENCES, survey, READING_SECTIONS)
     if not mentions:
-        return template
-    resources, dependencies = dict(symbols.resources), Dependencies(symbols)
+        return level
+    resources, dependencies = dict(level.resources), level.dependencies
     expanded: dict[Call, Expr] = {}
     for node, reads in mentions.items():
         symbol = reads[0].target.symbol
@@ -60,23 +60,19 @@ def expand_references(template: Template, context: Context) -> Template:
             items = call("createArray", *(_item(symbols, node, Target(symbol, index), [()]) for index in range(count)))
             expanded[node] = _without_disabled(resources[symbol], items)
             continue
-        secure = any(may_echo_secret(symbols, symbol, keys, full=len(node.args) > 1) for keys in members[node])
+        secure = any(may_echo_secret(level, symbol, keys, full=len(node.args) > 1) for keys in members[node])
         item = _item(symbols, node, Target(symbol, call("copyIndex", "items")), members[node])
         helper = fresh_name(f"{symbol}::items", {key.lower() for key in resources})
-        resources[helper] = _collector(template, symbol, helper, item, dependencies.demand(symbol, reads), secure)
+        resources[helper] = _collector(level.template, symbol, helper, item, dependencies.demand(symbol, reads), secure)
         expanded[node] = get(helper_output(helper, "loop", secure=secure), "items")
 
     def replace(use: Use) -> Expr:
         return expanded.get(use.call, use.call)
 
     def rewrite(expression: Expr, path: Path) -> Expr:
-        return replace_uses(expression, _is_references, replace)
+        return replace_uses(expression, _REFERENCES, replace)
 
-    return context.rewrite(template | {"resources": resources}, _NEEDLES, rewrite, READING_SECTIONS)
-
-
-def _is_references(node: Call) -> bool:
-    return node.name == "references" and bool(node.args)
+    return context.rewrite(level.with_section("resources", resources), _REFERENCES, rewrite, READING_SECTIONS)
 
 
 def _item(symbols: Symbols, references: Call, target: Target, members: list[Keys]) -> Expr:
@@ -102,10 +98,10 @@ def _collector(template: Template, symbol: str, helper: str, item: Expr, conditi
         {
             "loop": (
                 "secureObject",
-                {"copy": [{"name": "items", "count": loop["copy"]["count"], "input": unparse(item)}]},
+                {"copy": [{"name": "items", "count": loop["copy"]["count"], "input": item}]},
             )
         },
-        outputs={"loop": {"type": "secureObject" if secure else "object", "value": {"items": unparse(items)}}},
+        outputs={"loop": {"type": "secureObject" if secure else "object", "value": {"items": items}}},
         condition=condition,
     )
 
@@ -123,10 +119,6 @@ def _members_used(expression: Expr, references: Call) -> list[Keys]:
             lambdas = [each for each in node.args[1:] if is_call(each, "lambda") and len(each.args) > 1]
             understood += len(lambdas) == len(node.args) - 1
             for each in lambdas:
-                reads_item = partial(_reads_variable, str(each.args[0]).lower())
-                members += [use.keys for use in uses_in(each.args[-1], reads_item)]
+                name, uses = str(each.args[0]).lower(), uses_in(each.args[-1], functions("lambdaVariables"))
+                members += [use.keys for use in uses if named_by(use.call, "lambdaVariables") == name]
     return members if understood == sum(node == references for node in calls_in(expression)) else [()]
-
-
-def _reads_variable(name: str, node: Call) -> bool:
-    return named_by(node, "lambdaVariables") == name

@@ -6,58 +6,57 @@
 
 from collections import Counter, defaultdict
 from functools import cached_property
+from typing import Any
 
 from armnorm.analysis.facts import condition_of, is_hash, levels_of
-from armnorm.analysis.reads import READ_NEEDLES, is_read
+from armnorm.analysis.level import Level
 from armnorm.analysis.resource_ids import MANAGEMENT_GROUPS, scope_of
 from armnorm.analysis.strings import Hole, Piece, between_slashes, pieces_of
-from armnorm.analysis.symbols import Symbols
 from armnorm.diagnostics import Path
 from armnorm.expressions.access import Use, uses_in
 from armnorm.expressions.bindings import COPY_INDEX, fresh_name
+from armnorm.expressions.names import READS
 from armnorm.expressions.nodes import NULL, TRUE, Expr, call, is_call
-from armnorm.expressions.syntax import is_expression, parse, unparse
-from armnorm.expressions.values import to_expression
-from armnorm.rewriting.context import Context, transform
+from armnorm.expressions.values import is_computed, to_expression, to_value
+from armnorm.rewriting.context import Context, Transform
 from armnorm.rewriting.helper_deployments import slug
-from armnorm.template.structure import Resource, Template, is_deployment
+from armnorm.template.structure import Resource, is_deployment
 from armnorm.template.walk import loop_of
 
 _NO_SUBSCRIPTION = "00000000-0000-0000-0000-000000000000"
 
 
-@transform
-def guard_disabled_resources(template: Template, context: Context) -> Template:
-    if type(template["resources"]) is not dict:
-        return template
-    guards = _Guards(Symbols(template))
-    template = context.rewrite(template, READ_NEEDLES, guards.with_guarded_reads, ("resources",))
-    resources = {
-        symbol: guards.with_guarded_names(symbol, resource) for symbol, resource in template["resources"].items()
-    }
-    return template | {"resources": resources}
+@Transform
+def guard_disabled_resources(level: Level, context: Context) -> Level:
+    if not level.is_symbolic:
+        return level
+    conditional = [symbol for symbol, resource in level.resources.items() if "condition" in resource]
+    if not conditional:
+        return level
+    guards = _Guards(level)
+    level = context.rewrite(level, READS, guards.with_guarded_reads, ("resources",))
+    named = {symbol: guards.with_guarded_names(symbol, level.resources[symbol]) for symbol in conditional}
+    return level.with_entries("resources", named)
 
 
 class _Guards:
-    def __init__(self, symbols: Symbols) -> None:
-        self._symbols, self._facts = symbols, symbols.facts
+    def __init__(self, level: Level) -> None:
+        self._level, self._facts = level, level.facts
         self._stand_ins: set[str] = set()
         self._outlines: dict[str, Counter[tuple[str | None, ...]]] = {}
 
     def with_guarded_names(self, symbol: str, resource: Resource) -> Resource:
         guarded, condition = resource, condition_of(resource)
         for key in () if condition == TRUE else ("name", "scope", "subscriptionId", "resourceGroup"):
-            if is_expression(resource.get(key)) and not self._is_safe(resource, key):
+            if is_computed(resource.get(key)) and not self._is_safe(resource, key):
                 stand_in = self._name_for(symbol, resource) if key == "name" else self._place_for(resource, key)
-                guarded = guarded | {key: unparse(call("if", condition, parse(resource[key]), stand_in))}
+                guarded = guarded | {key: call("if", condition, to_expression(resource[key]), stand_in)}
         return guarded
 
     def with_guarded_reads(self, expression: Expr, path: Path) -> Expr:
-        resource = self._symbols.resources[str(path[1])]
+        resource = self._level.resources[str(path[1])]
         condition = condition_of(resource)
-        if condition == TRUE or all(
-            self._is_harmless(use, resource, condition) for use in uses_in(expression, is_read)
-        ):
+        if condition == TRUE or all(self._is_harmless(use, resource, condition) for use in uses_in(expression, READS)):
             return expression
         return call("if", condition, expression, NULL)
 
@@ -67,9 +66,7 @@ class _Guards:
         # This form makes no request: it takes the answer to a PUT that the reader waits for anyway.
         (symbol, *options) = use.call.args
         target = (
-            self._symbols.resources.get(symbol)
-            if type(symbol) is str and symbol in reader.get("dependsOn", ())
-            else None
+            self._level.resources.get(symbol) if type(symbol) is str and symbol in reader.get("dependsOn", ()) else None
         )
         return (
             use.call.name == "reference"
@@ -80,7 +77,7 @@ class _Guards:
 
     def _is_safe(self, resource: Resource, key: str) -> bool:
         """The value is valid whatever the parameters are, and so also while the resource is off."""
-        node, loop = parse(resource[key]), loop_of(resource)
+        node, loop = to_expression(resource[key]), loop_of(resource)
         if not (self._facts.cannot_fail(node, loop) and self._facts.is_string(node)):
             return False
         if key in ("subscriptionId", "resourceGroup"):
@@ -110,7 +107,7 @@ class _Guards:
         doubtful = [hole for hole in holes if not is_hash(hole) and not self._facts.is_valid_name(hole)]
         if not doubtful:
             return True
-        named = {node for node in self._facts.calls_behind(list(map(unparse, doubtful))) if node.name == "parameters"}
+        named = {node for node in self._facts.calls_behind(list(map(to_value, doubtful))) if node.name == "parameters"}
         return not named or named.isdisjoint(self._facts.calls_behind(resource["condition"]))
 
     def _outline(self, name: Expr) -> tuple[str | None, ...]:
@@ -123,15 +120,15 @@ class _Guards:
         return self._outlines[kind][self._outline(name)] > 1
 
     @cached_property
-    def _names(self) -> dict[str, list[str]]:
+    def _names(self) -> dict[str, list[Any]]:
         by_type = defaultdict(list)
-        for resource in self._symbols.resources.values():
+        for resource in self._level.resources.values():
             by_type[resource["type"].lower()].append(resource["name"])
         return by_type
 
     @cached_property
     def _may_be_left_empty(self) -> bool:
-        return scope_of(self._symbols.template) in ("resourceGroup", "subscription")
+        return scope_of(self._level.template) in ("resourceGroup", "subscription")
 
     def _name_for(self, symbol: str, resource: Resource) -> Expr:
         self._stand_ins.add((name := fresh_name(f"disabled-{slug(symbol)[:40]}", self._stand_ins)).lower())

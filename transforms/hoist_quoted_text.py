@@ -5,11 +5,11 @@
 That happens to `properties` that are one expression, and to a loop `input` that has a read and `copyIndex()`.
 """
 
-from armnorm.rewriting.context import Context, transform
+from armnorm.analysis.level import Level
+from armnorm.rewriting.context import Context, Transform
 from armnorm.rewriting.quoted_text import with_quoted_text_hoisted
-from armnorm.template.structure import Template
 
 
-@transform
-def hoist_quoted_text(template: Template, context: Context) -> Template:
-    return with_quoted_text_hoisted(template, context.walker)
+@Transform
+def hoist_quoted_text(level: Level, context: Context) -> Level:
+    return with_quoted_text_hoisted(level)

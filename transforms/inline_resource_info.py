@@ -5,24 +5,26 @@
 
 from functools import cache
 
-from armnorm.analysis.symbols import Symbols, Target
+from armnorm.analysis.level import Level
+from armnorm.analysis.symbols import Target
 from armnorm.diagnostics import Path, Problem
 from armnorm.diagnostics.limits import ARM_EXPRESSION_LENGTH
+from armnorm.expressions.names import functions
 from armnorm.expressions.nodes import Access, Call, Expr, call, is_call, map_children
 from armnorm.expressions.syntax import unparse
-from armnorm.rewriting.context import Context, transform
-from armnorm.template.structure import Template
+from armnorm.rewriting.context import Context, Transform
+from armnorm.rewriting.orphans import without_orphans
 
 _MEMBERS = {name.lower(): name for name in ("name", "type", "id", "apiVersion")}
-_NEEDLES = ("resourceinfo",)
+_RESOURCE_INFO = functions("resourceInfo")
 _MAX_HOPS = 50
 
 
-@transform
-def inline_resource_info(template: Template, context: Context) -> Template:
-    if type(template["resources"]) is not dict or not context.walker.sites(template, _NEEDLES):
-        return template
-    symbols = Symbols(template)
+@Transform
+def inline_resource_info(level: Level, context: Context) -> Level:
+    if not level.is_symbolic or not level.sites(_RESOURCE_INFO):
+        return level
+    symbols = level.symbols
 
     @cache
     def member(target: Target, name: str, hops: int) -> Expr:
@@ -56,4 +58,4 @@ def inline_resource_info(template: Template, context: Context) -> Template:
     def rewrite(expression: Expr, path: Path) -> Expr:
         return inline(expression, 0)
 
-    return context.rewrite(template, _NEEDLES, rewrite)
+    return without_orphans(level, context.rewrite(level, _RESOURCE_INFO, rewrite))

@@ -3,11 +3,13 @@
 "languageVersion": "2.0", "resources": {"site": {...}}   ->   "resources": [{...}]
 """
 
-from armnorm.rewriting.context import Context, transform
-from armnorm.template.structure import Template, entries, without
+from armnorm.analysis.level import Level
+from armnorm.rewriting.context import Context, Transform
+from armnorm.template.structure import entries, without
 
 
-@transform
-def list_resources(template: Template, context: Context) -> Template:
+@Transform
+def list_resources(level: Level, context: Context) -> Level:
     # ARM rejects "languageVersion": "1.0", so the key has to go.
-    return without(template, "languageVersion") | {"resources": [item for _, item in entries(template["resources"])]}
+    resources = [resource for _, resource in entries(level.resources)]
+    return level.with_template(without(level.template, "languageVersion") | {"resources": resources})

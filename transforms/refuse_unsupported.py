@@ -4,11 +4,15 @@
 "@options": {"retryOn": [...]}        ->   error ARM104, or nothing with --allow no-retries
 """
 
+from collections.abc import Iterator
+
+from armnorm.analysis.level import Level
 from armnorm.diagnostics import Path, Problem
+from armnorm.expressions.names import UNKNOWN, USER_DEFINED
 from armnorm.expressions.nodes import NULL, Call, Expr, replace_calls
-from armnorm.rewriting.context import Context, transform
+from armnorm.rewriting.context import Context, Transform
 from armnorm.template.normalizing import DECLARATION, RESOURCE, TEMPLATE, Shape
-from armnorm.template.structure import Resource, Template, deployment_properties, entries, without
+from armnorm.template.structure import Resource, deployment_properties, entries, without
 
 _REFUSABLE = frozenset({"@options", "method", "asserts"})
 _BEHAVIOURS = ("onlyifnotexists", "nullifnotfound", "waituntil")
@@ -16,15 +20,16 @@ _BEHAVIOURS = ("onlyifnotexists", "nullifnotfound", "waituntil")
 _PLACEHOLDER = {"type": "Refused.Provider/resources", "apiVersion": "", "name": "refused"}
 
 
-@transform
-def refuse_unsupported(template: Template, context: Context) -> Template:
+@Transform
+def refuse_unsupported(level: Level, context: Context) -> Level:
+    template = level.template
     _refuse_unknown_keys(template, TEMPLATE, (), context)
     for section in ("imports", "extensions"):
         for name in _names(template.get(section)):
             context.report("ARM102", f"the extension '{name}' has no 1.0 form", (section, name))
     for name in _names(template.get("asserts")):
         context.report("ARM105", f"the assertion '{name}' has no 1.0 form", ("asserts", name))
-    for path in context.types.validated():
+    for path in _validated(level):
         context.report("ARM105", f"the type of '{path[-1]}' has a `validate`, which has no 1.0 form", path)
     for section in ("parameters", "outputs"):
         for name, declaration in template.get(section, {}).items():
@@ -32,11 +37,13 @@ def refuse_unsupported(template: Template, context: Context) -> Template:
 
     kept = {key: _supported(resource, ("resources", key), context) for key, resource in entries(template["resources"])}
     template = without(template, "imports", "extensions", "asserts")
-    template["resources"] = kept if type(template["resources"]) is dict else list(kept.values())
+    template["resources"] = kept if level.is_symbolic else list(kept.values())
 
     def refuse_calls(expression: Expr, path: Path) -> Expr:
         def check(node: Call) -> Expr:
-            if node.name in ("extensions", "externalInputs") or node.name.lower() in (
+            if node.name.lower() in (
+                "extensions",
+                "externalinputs",
                 "this.exists",
                 "this.existingresource",
             ):
@@ -47,7 +54,18 @@ def refuse_unsupported(template: Template, context: Context) -> Template:
 
         return replace_calls(expression, check)
 
-    return context.rewrite(template, ("this.", "extensions(", "externalinputs"), refuse_calls)
+    return context.rewrite(level.with_template(template), UNKNOWN | USER_DEFINED, refuse_calls)
+
+
+def _validated(level: Level) -> Iterator[Path]:
+    """The declarations whose type has a `validate` anywhere."""
+    types = level.types
+    for section, declared in (("parameters", types.parameters), ("outputs", types.outputs)):
+        yield from ((section, name) for name, each in declared.items() if types.holds_validator(each))
+    for position, namespace in enumerate(level.template.get("functions", ())):
+        for name, function in namespace["members"].items():
+            if any(types.holds_validator(types.of(each)) for each in (*function["parameters"], function["output"])):
+                yield "functions", position, "members", name
 
 
 def _names(section: object) -> list[str]:

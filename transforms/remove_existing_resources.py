@@ -8,53 +8,55 @@
 """
 
 from collections import defaultdict
+from typing import Any
 
+from armnorm.analysis.dependencies import is_serial
 from armnorm.analysis.facts import condition_of
-from armnorm.analysis.mentions import Dependencies, Mention, conjuncts, is_serial, needles_for, reads_of
-from armnorm.analysis.reads import READING_SECTIONS, is_list, is_read
+from armnorm.analysis.level import Level
+from armnorm.analysis.mentions import Mention, conjuncts
+from armnorm.analysis.reads import is_list
 from armnorm.analysis.secrets import may_hold_secret
-from armnorm.analysis.symbols import Symbols, Target
+from armnorm.analysis.symbols import Target
 from armnorm.diagnostics import Path, Problem
 from armnorm.expressions.access import Use, replace_uses
 from armnorm.expressions.bindings import COPY_INDEX
+from armnorm.expressions.names import READS
 from armnorm.expressions.nodes import FALSE, Expr, all_in_turn, any_of, call, negate
-from armnorm.expressions.syntax import unparse
 from armnorm.expressions.values import to_expression
-from armnorm.rewriting.context import Context, transform
+from armnorm.rewriting.context import Context, Transform
 from armnorm.rewriting.helper_deployments import Relay, helper_deployment
-from armnorm.template.structure import Resource, Template, without
+from armnorm.rewriting.orphans import without_orphans
+from armnorm.template.structure import Resource, without
+from armnorm.template.walk import READING_SECTIONS
 
 
-@transform
-def remove_existing_resources(template: Template, context: Context) -> Template:
-    resources = template["resources"]
-    if type(resources) is not dict or not any("existing" in resource for resource in resources.values()):
-        return template
-    removal = _Removal(Symbols(template), context)
-    return context.rewrite(
-        template | {"resources": removal.resources()}, removal.needles, removal.rewrite, READING_SECTIONS
-    )
+@Transform
+def remove_existing_resources(level: Level, context: Context) -> Level:
+    if not level.is_symbolic or not any("existing" in resource for resource in level.resources.values()):
+        return level
+    removal = _Removal(level, context)
+    removed = level.with_section("resources", removal.resources())
+    return without_orphans(level, context.rewrite(removed, READS, removal.rewrite, READING_SECTIONS))
 
 
 class _Removal:
-    def __init__(self, symbols: Symbols, context: Context) -> None:
-        self._symbols, self._context = symbols, context
-        self._dependencies = Dependencies(symbols)
-        self._existing = {symbol for symbol, resource in symbols.resources.items() if resource.get("existing")}
-        self.needles = needles_for(self._existing)
+    def __init__(self, level: Level, context: Context) -> None:
+        self._level, self._symbols, self._context = level, level.symbols, context
+        self._dependencies = level.dependencies
+        self._existing = {symbol for symbol, resource in level.resources.items() if resource.get("existing")}
         self._reads_by: dict[str | None, list[Mention]] = defaultdict(list)
         self._late_reads: dict[str, list[Mention]] = defaultdict(list)
-        for read in reads_of(symbols, context.walker, self._existing):
+        for read in level.reads_of(self._existing):
             if self._is_late(read.target, read.use):
                 self._late_reads[read.target.symbol].append(read)
             else:
                 self._reads_by[read.owner].append(read)
-        self._relays = {symbol: Relay(symbols, reads) for symbol, reads in self._late_reads.items()}
+        self._relays = {symbol: Relay(level, reads) for symbol, reads in self._late_reads.items()}
         self._gated = set(filter(self._needs_gate, self._existing))
 
     def resources(self) -> dict[str, Resource]:
         kept = {}
-        for symbol, resource in self._symbols.resources.items():
+        for symbol, resource in self._level.resources.items():
             try:
                 if symbol in self._gated:
                     kept[symbol] = self._gate(symbol, resource)
@@ -68,7 +70,7 @@ class _Removal:
         return kept
 
     def rewrite(self, expression: Expr, path: Path) -> Expr:
-        return replace_uses(expression, is_read, self._lowered_read)
+        return replace_uses(expression, READS, self._lowered_read)
 
     def _lowered_read(self, use: Use) -> Expr:
         target = self._symbols.read_target(use.call)
@@ -106,7 +108,7 @@ class _Removal:
         if "dependsOn" not in resource and not self._reads_by[symbol]:
             return resource
         gone = {entry.path[-1]: entry.target for entry in self._dependencies.of[symbol] if self._is_gone(entry.target)}
-        waits: list[str] = []
+        waits: list[Any] = []
         for position, text in enumerate(resource.get("dependsOn", ())):
             waits += self._dependencies.inherited_from(gone[position]) if position in gone else [text]
         named = {entry.target for entry in self._dependencies.of[symbol] if not entry.tests}
@@ -121,8 +123,8 @@ class _Removal:
         return target.symbol in self._existing and target.symbol not in self._gated
 
     def _gate(self, symbol: str, resource: Resource) -> Resource:
-        resource_id = unparse(self._symbols.id_of(Target(symbol)))
-        arguments = {
+        resource_id = self._symbols.id_of(Target(symbol))
+        arguments: dict[str, tuple[str, Any]] = {
             "id": ("securestring" if may_hold_secret(resource_id, self._symbols.facts) else "string", resource_id)
         }
         declared_version = version = to_expression(resource["apiVersion"])
@@ -135,14 +137,12 @@ class _Removal:
             given = (version if option == declared_version else option for option in options or (declared_version,))
             return call("reference", call("parameters", "id"), *given)
 
-        outputs = {
-            "exists": {"type": "bool", "value": unparse(negate(call("empty", read((declared_version, "full")))))}
-        }
+        outputs = {"exists": {"type": "bool", "value": negate(call("empty", read((declared_version, "full"))))}}
         if symbol in self._relays:
             outputs = self._relays[symbol].outputs(read)
         demand = self._dependencies.demand(symbol, [*self._dependencies.on[symbol], *self._late_reads[symbol]])
         return helper_deployment(
-            self._symbols.template,
+            self._level.template,
             "read" if symbol in self._relays else "check",
             symbol,
             f"Reads the existing resource '{symbol}', and fails if it is missing.",

@@ -7,45 +7,45 @@
 from functools import cached_property
 
 from armnorm.analysis.facts import is_hash
-from armnorm.analysis.reads import READ_NEEDLES, READING_SECTIONS, SECURE_OUTPUTS, is_read
+from armnorm.analysis.level import Level
 from armnorm.analysis.strings import Hole, Piece, between_slashes, may_be_equal
-from armnorm.analysis.symbols import Symbols
 from armnorm.diagnostics import Path, Problem
 from armnorm.expressions.bindings import Loop, fresh_name
-from armnorm.expressions.nodes import Call, Expr, branches_of, call, is_call, map_branches, replace_calls
-from armnorm.expressions.syntax import unparse
-from armnorm.expressions.values import to_expression, to_json
-from armnorm.rewriting.context import Context, transform
-from armnorm.template.structure import DEPLOYMENT_TYPE, Resource, Template, module_body, without
-from armnorm.template.walk import sites_in_resource
+from armnorm.expressions.names import COPY_INDEXES, READS, SECURE_OUTPUTS, VARIABLES
+from armnorm.expressions.nodes import Call, Expr, branches_of, call, calls_of, is_call, map_branches, replace_calls
+from armnorm.expressions.values import to_expression, to_value
+from armnorm.rewriting.context import Context, Transform
+from armnorm.rewriting.orphans import without_orphans
+from armnorm.template.structure import DEPLOYMENT_TYPE, Resource, module_body, with_value, without
+from armnorm.template.walk import READING_SECTIONS
 
 
-@transform
-def resolve_symbols(template: Template, context: Context) -> Template:
-    if type(template["resources"]) is not dict:
-        return template
-    resolver = _Resolver(Symbols(template), context)
-    resources = {
-        symbol: resolver.with_dependencies(symbol, resource) for symbol, resource in template["resources"].items()
-    }
-    template = context.rewrite(
-        template | {"resources": resources}, READ_NEEDLES, resolver.rewrite_reads, READING_SECTIONS
+@Transform
+def resolve_symbols(level: Level, context: Context) -> Level:
+    if not level.is_symbolic:
+        return level
+    resolver = _Resolver(level, context)
+    resources = {symbol: resolver.with_dependencies(symbol, resource) for symbol, resource in level.resources.items()}
+    result = context.rewrite(
+        level.with_entries("resources", resources), READS, resolver.rewrite_reads, READING_SECTIONS
     )
-    resources = dict(template["resources"])
-    for symbol, name in resolver.loop_names.items():
-        if name != resources[symbol]["copy"]["name"]:
-            resources[symbol] = _with_loop_name(resources[symbol], name, template, context)
-    return template | {"resources": resources} if resolver.loop_names else template
+    renamed = {
+        symbol: name for symbol, name in resolver.loop_names.items() if name != resources[symbol]["copy"]["name"]
+    }
+    result = _with_loop_names(result, renamed, context) if renamed else result
+    # Bicep writes each symbol out, but by hand it can come from a variable.
+    return without_orphans(level, result) if resolver.met_variable else result
 
 
 class _Resolver:
-    def __init__(self, symbols: Symbols, context: Context) -> None:
-        self._symbols, self._context = symbols, context
+    def __init__(self, level: Level, context: Context) -> None:
+        self._level, self._symbols, self._context = level, level.symbols, context
+        self.met_variable = False
         self.loop_names: dict[str, str] = {}
 
     def rewrite_reads(self, expression: Expr, path: Path) -> Expr:
         def resolve(node: Call) -> Expr:
-            target = self._symbols.read_target(node) if is_read(node) and node.name != "references" else None
+            target = self._symbols.read_target(node) if node.name != "references" else None
             if not target:
                 return node
             if node.name == SECURE_OUTPUTS and self._is_converted_module(target.symbol):
@@ -54,10 +54,10 @@ class _Resolver:
                 )
             return call(node.name, self._symbols.id_of(target), *node.args[1:])
 
-        return replace_calls(expression, resolve)
+        return replace_calls(expression, resolve, READS)
 
     def _is_converted_module(self, symbol: str) -> bool:
-        body = module_body(self._symbols.resources[symbol], self._symbols.template)
+        body = module_body(self._level.resources[symbol], self._level.template)
         return body is not None and "languageVersion" not in body
 
     def with_dependencies(self, symbol: str, resource: Resource) -> Resource:
@@ -72,7 +72,9 @@ class _Resolver:
                 continue
             # arm-ttk blocks an entry that starts with if().
             entries.append(
-                text if resolved is node else to_json(call("string", resolved) if is_call(resolved, "if") else resolved)
+                text
+                if resolved is node
+                else to_value(call("string", resolved) if is_call(resolved, "if") else resolved)
             )
         return resource | {"dependsOn": list(dict.fromkeys(entries))} if entries else without(resource, "dependsOn")
 
@@ -80,6 +82,7 @@ class _Resolver:
         target = self._symbols.find(node)
         if not target:
             return node
+        self.met_variable |= bool(calls_of(node) & VARIABLES)
         loop = self._symbols.loop(target.symbol)
         if loop and target.item is None:
             return self._loop_name(target.symbol, loop)
@@ -114,16 +117,15 @@ class _Resolver:
         return [pieces for pieces in segments if not any(isinstance(p, Hole) and is_hash(p.node) for p in pieces)]
 
 
-def _with_loop_name(resource: Resource, name: str, template: Template, context: Context) -> Resource:
-    old = resource["copy"]["name"].lower()
+def _with_loop_names(level: Level, names: dict[str, str], context: Context) -> Level:
+    def rewrite(expression: Expr, path: Path) -> Expr:
+        def rename(node: Call) -> Expr:
+            old = level.resources[path[1]]["copy"]["name"].lower()
+            is_named = node.args and type(first := node.args[0]) is str and first.lower() == old
+            return call("copyIndex", names[str(path[1])], *node.args[1:]) if is_named else node
 
-    def rename(node: Call) -> Expr:
-        is_named = (
-            node.name == "copyIndex" and node.args and type(first := node.args[0]) is str and first.lower() == old
-        )
-        return call("copyIndex", name, *node.args[1:]) if is_named else node
+        return replace_calls(expression, rename, COPY_INDEXES) if path[1] in names else expression
 
-    needle = unparse(old)[1:-1]
-    sites = [site for site in sites_in_resource(resource, (), template) if needle in site[0].lower()]
-    renamed: Resource = context.walker.rewrite_part(resource, 0, sites, lambda node, _: replace_calls(node, rename))
-    return renamed | {"copy": renamed["copy"] | {"name": name}}
+    resources = (level := context.rewrite(level, COPY_INDEXES, rewrite, ("resources",))).resources
+    renamed = {symbol: with_value(resources[symbol], ("copy", "name"), name) for symbol, name in names.items()}
+    return level.with_entries("resources", renamed)

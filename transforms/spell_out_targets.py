@@ -4,20 +4,16 @@
 [reference(if(parameters('x'), 'a', 'b'))]               ->   [if(parameters('x'), reference('a'), reference('b'))]
 """
 
-from functools import cache
-
-from armnorm.analysis.mentions import Dependencies
-from armnorm.analysis.symbols import Symbols
-from armnorm.rewriting.context import Context, transform
+from armnorm.analysis.level import Level
+from armnorm.rewriting.context import Context, Transform
+from armnorm.rewriting.orphans import without_orphans
 from armnorm.rewriting.targets import with_ids_as_symbols
-from armnorm.template.structure import Template
 
 
-@transform
-def spell_out_targets(template: Template, context: Context) -> Template:
-    if type(template["resources"]) is not dict:
-        return template
-    symbols = Symbols(template)
-    delayed = cache(lambda: Dependencies(symbols).delayed)
-    existing = [symbol for symbol, resource in symbols.resources.items() if resource.get("existing")]
-    return with_ids_as_symbols(symbols, context, existing, lambda symbol: symbol in delayed())
+@Transform
+def spell_out_targets(level: Level, context: Context) -> Level:
+    if not level.is_symbolic:
+        return level
+    existing = [symbol for symbol, resource in level.resources.items() if resource.get("existing")]
+    spelled = with_ids_as_symbols(level, context, existing, lambda symbol: symbol in level.dependencies.delayed)
+    return without_orphans(level, spelled)

@@ -3,27 +3,27 @@
 "properties": {"template": ...}   ->   "properties": {"expressionEvaluationOptions": {"scope": "inner"}, ...}
 """
 
+from armnorm.analysis.level import Level
 from armnorm.expressions.nodes import Expr, call
-from armnorm.expressions.syntax import is_expression, parse, unparse
-from armnorm.expressions.values import to_expression
-from armnorm.rewriting.context import Context, transform
-from armnorm.template.structure import Template, deployment_properties, entries, has_inner_scope, is_deployment, without
+from armnorm.expressions.values import is_computed, to_expression
+from armnorm.rewriting.context import Context, Transform
+from armnorm.template.structure import deployment_properties, entries, has_inner_scope, is_deployment, without
 
 
-@transform
-def state_inner_scope(template: Template, context: Context) -> Template:
-    resources = template["resources"].copy()
-    for key, resource in entries(template["resources"]):
+@Transform
+def state_inner_scope(level: Level, context: Context) -> Level:
+    resources = level.resources.copy()
+    for key, resource in entries(level.resources):
         properties = deployment_properties(resource)
-        if not has_inner_scope(properties, template):
+        if not is_deployment(resource) or not has_inner_scope(properties, level.template):
             continue
         options = properties.get("expressionEvaluationOptions", {})
         if "template" in properties and "scope" not in options:
             stated = {"expressionEvaluationOptions": options | {"scope": "inner"}}
             resources[key] = resource | {"properties": stated | without(properties, *stated)}
-        elif is_deployment(resource) and is_expression(resource.get("properties")):
-            resources[key] = resource | {"properties": unparse(_with_inner_scope(parse(resource["properties"])))}
-    return template | {"resources": resources}
+        elif is_computed(resource.get("properties")):
+            resources[key] = resource | {"properties": _with_inner_scope(to_expression(resource["properties"]))}
+    return level.with_section("resources", resources)
 
 
 def _with_inner_scope(properties: Expr) -> Expr:

@@ -1,15 +1,14 @@
 """What is certain about an expression, whatever the parameters. "No" always means "not proven"."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
 from armnorm.analysis.strings import Hole, Piece, between_slashes, joined, merged, pieces_of, split_at_slashes
-from armnorm.analysis.types import Schema
+from armnorm.analysis.types import Schema, Types
 from armnorm.expressions.bindings import COPY_INDEX, Loop
 from armnorm.expressions.nodes import Access, Call, Expr, call, calls_in, get, is_call, named_by
-from armnorm.expressions.syntax import parse, unparse
-from armnorm.expressions.values import to_expression
+from armnorm.expressions.values import is_computed, to_expression
 from armnorm.template.structure import Resource, Template, property_loops, resources_in, variables_of
 from armnorm.template.walk import sites_in
 
@@ -55,14 +54,20 @@ def is_hash(node: Expr) -> bool:
 
 def levels_of(resource: Resource) -> int:
     """How many names the resource's id has."""
-    return max(1, int(resource["type"].strip("/").count("/")))
+    return max(1, str(resource.get("type")).strip("/").count("/"))
 
 
 class Facts:
-    def __init__(self, template: Template) -> None:
+    def __init__(self, template: Template, types: Callable[[], Types] | None = None) -> None:
         self._template = template
+        self._types = types or cache(partial(Types, template))
         self._known: dict[tuple[str, Expr], bool] = {}
         self._hops = 0
+
+    def describe(self, template: Template) -> bool:
+        """Whether they hold for `template` too. What a resource's name proves outlasts the resource."""
+        own = self._template
+        return template.get("parameters") is own.get("parameters") and template.get("variables") is own.get("variables")
 
     @cached_property
     def variables(self) -> dict[str, Any]:
@@ -70,7 +75,14 @@ class Facts:
 
     @cached_property
     def parameters(self) -> dict[str, Schema]:
-        return {name.lower(): entry for name, entry in self._template.get("parameters", {}).items()}
+        """By lower-case name, each with its `$ref` merged in."""
+        return {name.lower(): declared.schema for name, declared in self._types().parameters.items()}
+
+    @cached_property
+    def secret_parameters(self) -> set[str]:
+        """The lower-case names of those that are secure, or have a secure member."""
+        types = self._types()
+        return {name.lower() for name, declared in types.parameters.items() if types.holds_secret(declared)}
 
     def definition(self, node: Expr) -> Expr:
         """`node`, or what it stands for if it reads a variable or a member of one."""
@@ -78,7 +90,7 @@ class Facts:
             return node
         for _ in range(_MAX_HOPS):
             value = self._written(node)
-            if type(value) not in (str, int):
+            if type(value) not in (str, int, Call, Access):
                 break
             node = to_expression(value)
         return node
@@ -137,15 +149,20 @@ class Facts:
         return joined(pieces)
 
     @cached_property
-    def _valid_names(self) -> set[str]:
+    def _valid_names(self) -> set[Expr]:
         """ARM accepts the original only if these yield valid names, because their resources are never off."""
         resources = (
             resource for _, resource in resources_in(self._template) if resource.get("condition", True) is True
         )
-        return {resource["name"] for resource in resources if "copy" not in resource and levels_of(resource) == 1}
+        names = (
+            each.get("name")
+            for each in resources
+            if levels_of(each) == 1 and not ("copy" in each or each.get("existing"))
+        )
+        return {to_expression(name) for name in names if is_computed(name)}
 
     def is_valid_name(self, node: Expr) -> bool:
-        return unparse(node) in self._valid_names
+        return node in self._valid_names
 
     def is_string(self, node: Expr) -> bool:
         """If `node` yields anything, it is a string."""
@@ -240,8 +257,8 @@ class Facts:
         seen: set[str] = set()
         pending = [value]
         while pending:
-            for text, _, _ in sites_in(pending.pop()):
-                for node in calls_in(parse(text)):
+            for written, _, _ in sites_in(pending.pop()):
+                for node in calls_in(to_expression(written)):
                     calls.add(node)
                     if node.name == "variables":
                         name = named_by(node, "variables")

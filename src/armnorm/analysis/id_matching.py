@@ -151,7 +151,9 @@ def _unify(declared: Any, wanted: Any, loop: Loop | None, indexes: list[Expr]) -
             return False
         indexes.append(wanted.args[0] if offset else wanted)
         return True
-    if type(declared) is list and type(wanted) is list:  # Only at this level is text part of a name.
+    if isinstance(declared, Call | Access) and type(declared) is type(wanted):
+        declared, wanted = declared[:-1], wanted[:-1]  # What each calls follows from the rest.
+    elif type(declared) is list and type(wanted) is list:  # Only at this level is text part of a name.
         declared, wanted = ([p.lower() if type(p) is str else p for p in side] for side in (declared, wanted))
     elif not isinstance(declared, tuple) or type(declared) is not type(wanted):
         return bool(declared == wanted)

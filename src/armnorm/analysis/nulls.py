@@ -1,10 +1,10 @@
 """Whether an output is null, as far as that can be known before the deployment starts."""
 
 from armnorm.analysis.reads import is_known_up_front
-from armnorm.analysis.types import Schema
+from armnorm.analysis.types import Schema, Types
 from armnorm.expressions.access import split_steps
 from armnorm.expressions.nodes import FALSE, NULL, TRUE, Call, Expr, call, is_call, is_null, named_by, negate
-from armnorm.expressions.syntax import is_expression, parse
+from armnorm.expressions.values import is_computed, to_expression
 from armnorm.template.structure import lower_keys
 
 _NEVER_NULL = frozenset(
@@ -17,12 +17,12 @@ _NEVER_NULL = frozenset(
 )
 
 
-def presence(output: Schema, parameters: dict[str, Schema]) -> Expr | None:
+def presence(output: Schema, types: Types) -> Expr | None:
     """A test, free of reads, that holds when the output is not null. None if only the deployment can tell."""
 
     def is_required(name: str) -> bool:
-        declared = lower_keys(parameters).get(name, {})
-        return "type" in declared and not declared.get("nullable")
+        declared = lower_keys(types.parameters).get(name)
+        return declared is not None and declared.kind is not None and not declared.is_nullable
 
     def of(node: Expr) -> Expr | None:
         if node == NULL:
@@ -48,7 +48,7 @@ def presence(output: Schema, parameters: dict[str, Schema]) -> Expr | None:
         return negate(is_null(node)) if is_known_up_front(node) else None
 
     value = output.get("value")
-    return of(parse(value)) if is_expression(value) else FALSE if value is None and "copy" not in output else TRUE
+    return of(to_expression(value)) if is_computed(value) else FALSE if value is None and "copy" not in output else TRUE
 
 
 def _is_module_output(node: Expr) -> bool:

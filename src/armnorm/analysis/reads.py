@@ -1,23 +1,20 @@
 """Reads: the calls that ARM answers by asking a resource provider."""
 
 from armnorm.expressions.bindings import has_free_lambda_variable
-from armnorm.expressions.nodes import Call, Expr, calls_in
-
-READ_NEEDLES = ("reference", "list")
-SECURE_OUTPUTS = "listOutputsWithSecureValues"
-READING_SECTIONS = ("resources", "outputs")
+from armnorm.expressions.names import LIST, READS, function_bit
+from armnorm.expressions.nodes import Call, Expr, calls_of
 
 
 def is_list(node: Call) -> bool:
-    return node.name[:4].lower() == "list" and "." not in node.name and bool(node.args)
+    return function_bit(node.name) == LIST
 
 
 def is_read(node: Call) -> bool:
-    return node.name[0] in "rlL" and ((node.name in ("reference", "references") and bool(node.args)) or is_list(node))
+    return bool(function_bit(node.name) & READS)
 
 
 def has_read(node: Expr) -> bool:
-    return any(map(is_read, calls_in(node)))
+    return bool(calls_of(node) & READS)
 
 
 def is_known_up_front(node: Expr) -> bool:

@@ -5,30 +5,32 @@ from contextlib import suppress
 from typing import Any
 
 from armnorm.analysis.facts import Facts
-from armnorm.analysis.reads import is_list, is_read
+from armnorm.analysis.level import Level
+from armnorm.analysis.reads import is_list
 from armnorm.analysis.symbols import Symbols
 from armnorm.diagnostics import Problem, Refusal
 from armnorm.expressions.access import Keys, uses_in
+from armnorm.expressions.names import READS
 from armnorm.expressions.nodes import Call, named_by
-from armnorm.expressions.syntax import parse
+from armnorm.expressions.values import to_expression
 from armnorm.template.normalizing import normalized
 from armnorm.template.structure import Resource, Template, is_deployment, module_body, property_loops, resources_in
 from armnorm.template.walk import sites_in
 
 
-def may_echo_secret(symbols: Symbols, symbol: str, keys: Keys, *, full: bool) -> bool:
+def may_echo_secret(level: Level, symbol: str, keys: Keys, *, full: bool) -> bool:
     """Whether the member at `keys`, in the result of `reference()`, may be a secret that this file sent to Azure."""
     pending = [(symbol, keys if full else ("properties", *keys))]
-    seen = set(pending)
+    seen, symbols = set(pending), level.symbols
     while pending:
         symbol, keys = pending.pop()
-        resource = symbols.resources[symbol]
+        resource = level.resources[symbol]
         if is_deployment(resource):  # What a deployment returns is in its history already.
             continue
         if resource.get("existing"):
             if any(
                 may_hold_secret(_sent(writer, keys), facts)
-                for writer, facts in _writers(symbols.template, resource["type"])
+                for writer, facts in _writers(level.template, resource["type"])
             ):
                 return True
         elif may_hold_secret(sent := _sent(resource, keys), symbols.facts):
@@ -67,8 +69,8 @@ def _writers(level: Template, kind: str) -> Iterator[tuple[Resource, Facts]]:
 
 
 def _reads_in(value: Any, symbols: Symbols) -> Iterator[tuple[str, Keys]]:
-    for text, _, _ in sites_in(value):
-        for use in uses_in(parse(text), is_read):
+    for written, _, _ in sites_in(value):
+        for use in uses_in(to_expression(written), READS):
             with suppress(Problem):
                 is_full = len(use.call.args) > (1 if use.call.name == "references" else 2)
                 keys = () if use.call.name == "references" else use.keys
@@ -80,5 +82,4 @@ def _reads_in(value: Any, symbols: Symbols) -> Iterator[tuple[str, Keys]]:
 
 def _may_be_secure(node: Call, facts: Facts) -> bool:
     name = named_by(node, "parameters")
-    candidates = [facts.parameters.get(name, {})] if name else facts.parameters.values()
-    return node.name == "parameters" and any(entry.get("type", "").lower().startswith("secure") for entry in candidates)
+    return node.name == "parameters" and (name in facts.secret_parameters if name else bool(facts.secret_parameters))

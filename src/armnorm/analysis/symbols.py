@@ -13,11 +13,25 @@ from armnorm.diagnostics import Problem
 from armnorm.expressions.bindings import Loop
 from armnorm.expressions.nodes import Call, Expr, call, is_call
 from armnorm.expressions.syntax import unparse
-from armnorm.expressions.values import to_expression, to_json
+from armnorm.expressions.values import to_expression, to_value
 from armnorm.template.structure import Resource, Template
 from armnorm.template.walk import loop_of
 
 _ITEM = re.compile(r"(.+)\[([0-9]{1,9})\]", re.DOTALL)
+_IDENTITY = frozenset(
+    [
+        "type",
+        "apiVersion",
+        "name",
+        "scope",
+        "subscriptionId",
+        "resourceGroup",
+        "condition",
+        "copy",
+        "existing",
+        "location",
+    ]
+)
 _ID_FUNCTIONS = (*map(str.lower, ID_FUNCTIONS), "managementgroupresourceid")
 
 
@@ -34,12 +48,24 @@ class Target(NamedTuple):
 
 
 class Symbols:
-    def __init__(self, template: Template) -> None:
-        self.template = template
-        self.resources: dict[str, Resource] = template["resources"]
-        self.facts = Facts(template)
+    """`resources` holds what identifies each resource, and not its body or its dependencies."""
+
+    def __init__(self, template: Template, facts: Facts) -> None:
+        self._template = template
+        self._declared: dict[str, Resource] = template["resources"]
+        self.resources = {symbol: _identity(resource) for symbol, resource in self._declared.items()}
+        self.facts = facts
         self._ids: dict[str, Expr] = {}
         self._loops: dict[str, Loop | None] = {}
+
+    def describe(self, resources: dict[str, Resource], facts: Facts) -> bool:
+        """Whether they hold for another version of the level too."""
+        if facts is not self.facts or resources.keys() != self._declared.keys():
+            return False
+        changed = (symbol for symbol, resource in resources.items() if resource is not self._declared[symbol])
+        return resources is self._declared or all(
+            _identity(resources[each]) == self.resources[each] for each in changed
+        )
 
     def loop(self, symbol: str) -> Loop | None:
         if symbol not in self._loops:
@@ -61,7 +87,7 @@ class Symbols:
 
     @cached_property
     def _resource_ids(self) -> ResourceIds:
-        return ResourceIds(self.template, self.facts)
+        return ResourceIds(self._template, self.facts)
 
     @cached_property
     def _loop_names(self) -> dict[str, str]:
@@ -107,12 +133,12 @@ class Symbols:
 
     def finder_among(self, symbols: Iterable[str]) -> Callable[[Expr, Callable[[str], bool]], Target | None]:
         """Finds one of `symbols` by its id. An unsure match is refused where `matters(symbol)`."""
-        matcher = IdMatcher(self.template, self.facts, ((symbol, self.resources[symbol]) for symbol in symbols))
+        matcher = IdMatcher(self._template, self.facts, ((symbol, self.resources[symbol]) for symbol in symbols))
 
         def find(node: Expr, matters: Callable[[str], bool]) -> Target | None:
             matches = matcher.matches(node)
             if not matches and matcher.kind_of(node) is None:  # A wholly computed id may still be made from one.
-                inside = sorted(self.facts.calls_behind(to_json(node)), key=unparse)
+                inside = sorted(self.facts.calls_behind(to_value(node)), key=unparse)
                 made_from = (match for each in inside if each.name in ID_FUNCTIONS for match in matcher.matches(each))
                 matches = [match._replace(same_name=False) for match in made_from if match.is_certain]
             if certain := [match for match in matches if match.is_certain]:
@@ -141,8 +167,12 @@ class Symbols:
 
     @cached_property
     def _ids_as_written(self) -> ResourceIds:
-        return ResourceIds(self.template, self.facts, as_written=True)
+        return ResourceIds(self._template, self.facts, as_written=True)
 
     @cached_property
     def all_ids(self) -> IdMatcher:
-        return IdMatcher(self.template, self.facts, self.resources.items())
+        return IdMatcher(self._template, self.facts, self.resources.items())
+
+
+def _identity(resource: Resource) -> Resource:
+    return {key: resource[key] for key in _IDENTITY.intersection(resource)}

@@ -1,15 +1,12 @@
-"""User-defined types: what a declaration comes to, and what hides among its members."""
+"""User-defined types, as a tree: what a declaration comes to, and what hides among its members."""
 
-import re
-from collections import defaultdict
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Iterator
+from itertools import takewhile
 from typing import Any, TypeAlias
 
-from armnorm.diagnostics import Diagnostic, Path, Refusal, diagnostic
-from armnorm.reading.source import dump
-from armnorm.template.normalizing import normalized_declaration
-from armnorm.template.structure import Template, without
+from armnorm.diagnostics import Diagnostic, Refusal, diagnostic
+from armnorm.template.normalizing import DECLARATION, normalized_declaration
+from armnorm.template.structure import Template, lower_keys, without
 
 Schema: TypeAlias = dict[str, Any]
 
@@ -20,155 +17,217 @@ TYPE_NAMES = {
 PLAIN_TYPES = frozenset(TYPE_NAMES.values())
 SECURE_TYPES = ("securestring", "secureObject")
 MEMBER_CHECKS = ("properties", "additionalProperties", "items", "prefixItems", "discriminator", "sealed")
-_SIMPLE_KEYS = frozenset({"type", "metadata", "nullable", "defaultValue", "allowedValues", "value", "copy", "name"})
+_KEYS = frozenset(DECLARATION.types)
+_WITH_MEMBERS = frozenset({"$ref", *MEMBER_CHECKS})
+_DECLARING_SECTIONS = ("definitions", "parameters", "outputs")
+
+
+class Type:
+    """One schema. Types may be recursive, so the tree is a graph once `base` is followed."""
+
+    __slots__ = ("_schema", "base", "fault", "holders", "parts", "written")
+
+    def __init__(self, written: Schema) -> None:
+        self.written = written
+        self.base: Type | None = None  # what its `$ref` names
+        self.fault: Diagnostic | None = None  # why `$ref` names nothing; its path is empty
+        self.parts: dict[str, Any] = {}  # the types under each of its own keys in MEMBER_CHECKS
+        self.holders: list[Type] = []  # the types that have it as a member or as their base
+        self._schema = None if "$ref" in written else written
+
+    @property
+    def schema(self) -> Schema:
+        """Its keys, with those of its `$ref` chain merged in. The nearest of two equal keys wins."""
+        if self._schema is None:
+            chain = list(takewhile(lambda each: each._schema is None, self._chain()))
+            last = chain[-1].base
+            schema = last._schema if last and last._schema is not None else {"type": "object"}
+            for each in reversed(chain):
+                schema = each._schema = _merged(each.written, schema)
+            self._schema = schema
+        return self._schema
+
+    @property
+    def kind(self) -> str | None:
+        """The ARM type, spelled one way. None for Bicep's `any`."""
+        kind = self.schema.get("type")
+        return kind if kind is None or kind in PLAIN_TYPES else TYPE_NAMES.get(kind.lower(), "object")
+
+    @property
+    def is_nullable(self) -> bool:
+        return bool(self.schema.get("nullable"))
+
+    @property
+    def properties(self) -> "dict[str, Type]":
+        return self._part("properties") or {}
+
+    @property
+    def additional(self) -> "Type | None":
+        """The type of the members that `properties` does not name. A sealed object has none."""
+        return self._part("additionalProperties") or None
+
+    @property
+    def items(self) -> "Type | None":
+        return self._part("items") or None
+
+    @property
+    def prefix_items(self) -> "list[Type]":
+        return self._part("prefixItems") or []
+
+    @property
+    def variants(self) -> "dict[str, Type]":
+        """The members of a tagged union, by tag."""
+        return self._part("discriminator") or {}
+
+    def first_fault(self) -> Diagnostic | None:
+        """Why it is no valid type. The path starts at its declaration, unless the fault lies elsewhere."""
+        if "$ref" in self.written:
+            *_, last = self._chain()
+            if last.fault:
+                return last.fault
+            if last.base:
+                return diagnostic("ARM205", f"the type '{last.written['$ref']}' refers to itself", ("$ref",))
+        if (kind := self.schema.get("type")) and kind.lower() not in TYPE_NAMES:
+            return diagnostic("ARM205", f"'{kind}' is not an ARM type", ("type",))
+        return None
+
+    def _part(self, key: str) -> Any:
+        return next((each.parts.get(key) for each in self._chain() if key in each.written), None)
+
+    def _chain(self) -> "Iterator[Type]":
+        seen, link = {self}, self
+        yield link
+        while link.base and link.base not in seen:
+            seen.add(link := link.base)
+            yield link
 
 
 class Types:
-    def __init__(self, template: Template, report: Callable[[Diagnostic], None]) -> None:
+    """The types of a level's parameters and outputs."""
+
+    def __init__(self, template: Template, earlier: "Types | None" = None) -> None:
         self._template = template
-        self._report = report
-        self._by_reference: dict[str, Schema] = {}
-        self._lowered: dict[int, dict[str, Any]] = {}
+        is_later = earlier and template.get("definitions") is earlier._template.get("definitions")
+        self._graph: _Graph = earlier._graph if earlier and is_later else _Graph(template)
+        self.parameters: dict[str, Type] = self._section(
+            "parameters", earlier.parameters if earlier and is_later else {}
+        )
+        self.outputs: dict[str, Type] = self._section("outputs", earlier.outputs if earlier and is_later else {})
 
-    @cached_property
-    def parameters(self) -> dict[str, Schema]:
-        return self._section("parameters")
+    def describe(self, template: Template) -> bool:
+        return all(template.get(name) is self._template.get(name) for name in _DECLARING_SECTIONS)
 
-    @cached_property
-    def outputs(self) -> dict[str, Schema]:
-        return self._section("outputs")
+    def of(self, schema: Schema) -> Type:
+        """The type of any declaration of this level, such as a function's parameter."""
+        return self._graph.add(schema)
 
-    def is_secure(self, section: str, name: str) -> bool:
-        """If any part of a type is secure, 2.0 hides the whole value."""
-        return id(declared := self._template[section][name]) in self._secure or _is_secure(declared)
+    def holds_secret(self, declared: Type) -> bool:
+        """It is secure, or a member is, at any depth."""
+        return declared in self._graph.secure
 
-    def validated(self) -> list[Path]:
-        """The declarations whose type has a `validate` anywhere."""
-        if b'"validate"' not in self._text:
-            return []
-        marked = self._holding(lambda schema: "validate" in schema)
-        return [path for path, schema in self._declarations if id(schema) in marked]
+    def holds_validator(self, declared: Type) -> bool:
+        return declared in self._graph.validated
 
-    def _section(self, section: str) -> dict[str, Schema]:
-        return {name: self._resolved(entry, (section, name)) for name, entry in self._template.get(section, {}).items()}
+    def _section(self, section: str, earlier: dict[str, Type]) -> dict[str, Type]:
+        return {
+            name: known if (known := earlier.get(name)) and known.written is entry else self._graph.add(entry)
+            for name, entry in self._template.get(section, {}).items()
+        }
 
-    def _resolved(self, declaration: Schema, path: Path) -> Schema:
-        """`declaration` with its `$ref` chain merged in. The nearest of two equal keys wins."""
-        if "$ref" in declaration:
-            declaration = _merged(declaration, self._followed(declaration["$ref"], (*path, "$ref")))
-        if "type" not in declaration or declaration["type"] in PLAIN_TYPES:
-            return declaration
-        if declaration["type"].lower() not in TYPE_NAMES:
-            self._report(diagnostic("ARM205", f"'{declaration['type']}' is not an ARM type", (*path, "type")))
-        return declaration | {"type": TYPE_NAMES.get(declaration["type"].lower(), "object")}
 
-    def _followed(self, reference: str, path: Path) -> Schema:
-        chain: dict[str, Schema] = {}
-        while reference not in self._by_reference:
-            target = self._target(reference)
-            if target is None or reference in chain:
-                fault = "leads nowhere" if target is None else "refers to itself"
-                self._report(diagnostic("ARM205", f"the type '{reference}' {fault}", path))
-                return {"type": "object"}
+class _Graph:
+    """Builds each definition once, when a declaration first leads to it."""
+
+    def __init__(self, template: Template) -> None:
+        self._template = template
+        self._by_reference: dict[str, Type | None] = {}
+        self._unlinked: list[Type] = []
+        self.secure: set[Type] = set()
+        self.validated: set[Type] = set()
+
+    def add(self, schema: Schema) -> Type:
+        built = self._built(schema)
+        if self._unlinked:
+            self._link()
+        return built
+
+    def _built(self, schema: Any, holder: Type | None = None) -> Type:
+        if not _KEYS.issuperset(schema):
+            schema = {DECLARATION.spelling.get(key.lower(), key): member for key, member in schema.items()}
+        built = Type(schema)
+        if holder:
+            built.holders.append(holder)
+        if (kind := schema.get("type")) not in ("string", "object") and str(kind)[:6].lower() == "secure":
+            _spread(built, self.secure)
+        if schema.get("validate") is not None:
+            _spread(built, self.validated)
+        if not _WITH_MEMBERS.isdisjoint(schema):
+            self._build_members(built)
+        return built
+
+    def _build_members(self, holder: Type) -> None:
+        for key, part in holder.written.items():
+            if key == "$ref":
+                self._unlinked.append(holder)
+            elif key in ("items", "additionalProperties") and type(part) is dict:
+                holder.parts[key] = self._built(part, holder)
+            elif key == "prefixItems" and type(part) is list:
+                holder.parts[key] = [self._built(item, holder) for item in part if type(item) is dict]
+            elif key in ("properties", "discriminator"):
+                named = part if key == "properties" else lower_keys(part).get("mapping")
+                members = named.items() if type(named) is dict else ()
+                holder.parts[key] = {name: self._built(each, holder) for name, each in members if type(each) is dict}
+
+    def _link(self) -> None:
+        """A loop, because a chain of types may be very long."""
+        while self._unlinked:
+            holder = self._unlinked.pop()
+            reference = str(holder.written["$ref"])
             try:
-                schema = normalized_declaration(target, tuple(reference.split("/")[1:]))
+                holder.base = self._named(reference)
             except Refusal as refusal:
-                for found in refusal.diagnostics:
-                    self._report(found)
-                return {"type": "object"}
-            if "$ref" in schema:
-                chain[reference], reference = schema, schema["$ref"]
-            else:
-                self._by_reference[reference] = schema
-        resolved = self._by_reference[reference]
-        for reference, schema in reversed(chain.items()):
-            resolved = self._by_reference[reference] = _merged(schema, resolved)
-        return resolved
+                holder.fault = refusal.diagnostics[0]
+            if holder.base:
+                holder.base.holders.append(holder)
+                for marked in (self.secure, self.validated):
+                    if holder.base in marked:
+                        _spread(holder, marked)
+            elif not holder.fault:
+                holder.fault = diagnostic("ARM205", f"the type '{reference}' leads nowhere", ("$ref",))
 
-    def _target(self, reference: object) -> Any:
-        if type(reference) is not str or not reference.startswith("#/"):
-            return None
-        if "%" in reference:
-            from urllib.parse import unquote
-
-            reference = unquote(reference)
-        value: Any = self._template
-        for segment in reference[2:].split("/"):
-            key = segment.replace("~1", "/").replace("~0", "~")
-            if type(value) is dict:
-                value = value[key] if key in value else self._lower(value).get(key.lower())
-            else:
-                items = value if type(value) is list else ()
-                value = next((item for position, item in enumerate(items) if str(position) == key), None)
-        return value
-
-    def _lower(self, value: dict[str, Any]) -> dict[str, Any]:
-        if id(value) not in self._lowered:
-            self._lowered[id(value)] = {key.lower(): member for key, member in value.items() if member is not None}
-        return self._lowered[id(value)]
-
-    @cached_property
-    def _declarations(self) -> list[tuple[Path, Schema]]:
-        """Those that have more to them than a plain type."""
-        found: list[tuple[Path, Schema]] = []
-        for section in ("parameters", "outputs"):
-            declared = self._template.get(section, {}).items()
-            found += [((section, name), entry) for name, entry in declared if not _SIMPLE_KEYS.issuperset(entry)]
-        for position, namespace in enumerate(self._template.get("functions", ())):
-            for name, function in namespace["members"].items():
-                path = ("functions", position, "members", name)
-                found += [(path, schema) for schema in (*function["parameters"], function["output"])]
-        return found
-
-    @cached_property
-    def _secure(self) -> set[int]:
-        # A `$ref` may also lead into a plain declaration, which the text leaves out.
-        has_any = b'"secure' in self._text or re.search(b'"#/(?!definitions/)', self._text)
-        return self._holding(_is_secure) if has_any else set()
-
-    @cached_property
-    def _text(self) -> bytes:
-        """The compound types, in lower case. Searching this is much cheaper than following them."""
-        compound = [schema for _, schema in self._declarations]
-        return dump([self._template.get("definitions"), compound]).lower()
-
-    def _holding(self, test: Callable[[Schema], bool]) -> set[int]:
-        """The ids of the schemas that pass `test` or have a member that does. Types may be recursive."""
-        schemas, holders = self._graph
-        marked = {key for key, schema in schemas.items() if test(schema)}
-        pending = list(marked)
-        while pending:
-            new = set(holders[pending.pop()]) - marked
-            marked |= new
-            pending += new
-        return marked
-
-    @cached_property
-    def _graph(self) -> tuple[dict[int, Schema], dict[int, list[int]]]:
-        schemas: dict[int, Schema] = {}
-        holders: dict[int, list[int]] = defaultdict(list)
-        pending = [schema for _, schema in self._declarations]
-        while pending:
-            key = id(written := pending.pop())
-            if key not in schemas:
-                schemas[key] = self._lower(written)
-                for member in self._members(schemas[key]):
-                    if type(member) is dict:
-                        holders[id(member)].append(key)
-                        pending.append(member)
-        return schemas, holders
-
-    def _members(self, schema: Schema) -> list[Any]:
-        members = [schema.get("items"), schema.get("additionalproperties"), self._target(schema.get("$ref"))]
-        union = schema.get("discriminator")
-        mapping = self._lower(union).get("mapping") if type(union) is dict else None
-        for group in (schema.get("properties"), schema.get("prefixitems"), mapping):
-            members += group.values() if type(group) is dict else group if type(group) is list else ()
-        return members
+    def _named(self, reference: str) -> Type | None:
+        if reference not in self._by_reference:
+            target, path = _pointed_at(self._template, reference), tuple(reference.split("/")[1:])
+            self._by_reference[reference] = (
+                None if target is None else self._built(normalized_declaration(target, path))
+            )
+        return self._by_reference[reference]
 
 
-def _is_secure(schema: Schema) -> bool:
-    return str(schema.get("type"))[:6].lower() == "secure"
+def _spread(start: Type, marked: set[Type]) -> None:
+    """Marks a type, and all that hold it."""
+    pending = [start]
+    while pending:
+        if (each := pending.pop()) not in marked:
+            marked.add(each)
+            pending += each.holders
+
+
+def _pointed_at(value: Any, reference: str) -> Any:
+    """Follows a JSON pointer. Like all names of types, its keys ignore case."""
+    if not reference.startswith("#/"):
+        return None
+    if "%" in reference:
+        from urllib.parse import unquote
+
+        reference = unquote(reference)
+    for segment in reference[2:].split("/"):
+        key = segment.replace("~1", "/").replace("~0", "~")
+        if type(value) is list:
+            value = next((item for position, item in enumerate(value) if str(position) == key), None)
+        else:
+            value = value[key] if type(value) is dict and key in value else lower_keys(value).get(key.lower())
+    return value
 
 
 def _merged(near: Schema, far: Schema) -> Schema:

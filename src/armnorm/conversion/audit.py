@@ -1,21 +1,20 @@
 """Checks on a finished template: what is still 2.0, and what is past one of ARM's limits."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
+from armnorm.analysis.level import Level
 from armnorm.analysis.types import MEMBER_CHECKS
-from armnorm.diagnostics import Diagnostic, Path, Problem, diagnostic
+from armnorm.diagnostics import Diagnostic, Path, diagnostic
 from armnorm.diagnostics.limits import (
     ARM_EXPRESSION_LENGTH,
     ARM_RESOURCE_BYTES,
     ARM_SECTION_ENTRIES,
     ARM_TEMPLATE_BYTES,
 )
+from armnorm.expressions.names import UNKNOWN, functions
 from armnorm.expressions.nodes import calls_in
-from armnorm.expressions.syntax import parse
 from armnorm.reading.source import dump
-from armnorm.rewriting.context import Context
 from armnorm.template.structure import (
     Template,
     deployment_properties,
@@ -24,7 +23,6 @@ from armnorm.template.structure import (
     resources_in,
     variables_of,
 )
-from armnorm.template.walk import Walker
 
 _SECTIONS = {
     "definitions": "the user-defined type",
@@ -32,6 +30,7 @@ _SECTIONS = {
     "extensions": "the extension",
     "asserts": "the assertion",
 }
+_ONLY_IN_2_0 = functions("references", "resourceInfo")
 _TYPE_KEYS = frozenset({"nullable", "$ref", "validate", *MEMBER_CHECKS})
 _RESOURCE_KEYS = frozenset({"existing", "@options", "import", "extension", "method"})
 
@@ -64,21 +63,22 @@ def constructs(level: Template) -> Iterator[Finding]:
         yield Finding("languageVersion", "it has a `languageVersion`", ("languageVersion",))
 
 
-def calls_of_2_0(level: Template, walker: Walker) -> Iterator[Finding]:
-    for text, path, _ in walker.sites(level, ("references", "resourceinfo")):
-        with suppress(Problem):
-            names = {node.name for node in calls_in(parse(text))} & {"references", "resourceInfo"}
-            yield from (Finding(name, f"a call to {name}()", path) for name in sorted(names))
+def calls_of_2_0(level: Level) -> Iterator[Finding]:
+    for site in level.sites(_ONLY_IN_2_0 | UNKNOWN):
+        names = {node.name for node in calls_in(site.node, _ONLY_IN_2_0 | UNKNOWN)}
+        for name in sorted(each for each in names if each.lower() in ("references", "resourceinfo", "target")):
+            yield Finding(name, f"a call to {name}()", site.path)
 
 
-def excesses(level: Template, walker: Walker, *, is_root: bool) -> Iterator[Finding]:
-    """What is past an ARM limit in one level. Sizes are those of the JSON without white space."""
+def excesses(analysed: Level, *, is_root: bool) -> Iterator[Finding]:
+    """What is past an ARM limit in one printed level. Sizes are those of the JSON without white space."""
+    level = analysed.template
     for section, limit in ARM_SECTION_ENTRIES.items():
         count = len(variables_of(level) if section == "variables" else level.get(section, ()))
         if count > limit:
             yield Finding(section, f"{count:,} {section}, where ARM allows {limit}", (section,))
-    for text, path, _ in walker.sites(level) if len(walker.text(level)) > ARM_EXPRESSION_LENGTH else ():
-        if len(text) > ARM_EXPRESSION_LENGTH:
+    for _, path, _, text, _ in analysed.sites():
+        if text and len(text) > ARM_EXPRESSION_LENGTH:
             yield Finding(
                 "expression",
                 f"an expression of {len(text):,} characters, where ARM allows {ARM_EXPRESSION_LENGTH:,}",
@@ -92,22 +92,21 @@ def excesses(level: Template, walker: Walker, *, is_root: bool) -> Iterator[Find
         yield Finding("template", f"a template of {size:,} bytes, where ARM allows 4 MB", ())
 
 
-def audit(result: Template, symbolic: Template, context: Context) -> list[Diagnostic]:
+def audit(original: Level, symbolic: Level, result: Template, *, is_root: bool) -> list[Diagnostic]:
     """Checks one level of armnorm's own output. `symbolic` is the same, with the keys that paths should name."""
-    original, walker = context.original, context.walker
     found = [
         diagnostic("ARM114", f"conversion left 2.0 behind: {text}", path)
-        for _, text, path in (*constructs(result), *calls_of_2_0(symbolic, walker))
+        for _, text, path in (*constructs(result), *calls_of_2_0(symbolic))
     ]
-    if too_much := list(excesses(symbolic, walker, is_root=context.is_root)):
+    if too_much := list(excesses(symbolic, is_root=is_root)):
         # Azure is known to take more than it documents of these, so only growing past one is refused.
-        before = {kind for kind, _, _ in excesses(original, Walker(), is_root=context.is_root)}
+        before = {kind for kind, _, _ in excesses(original, is_root=is_root)}
         tolerated = before - {"parameters", "variables", "outputs"}
         found += [
             diagnostic("ARM306" if kind in tolerated else "ARM206", f"the result has {text}", path)
             for kind, text, path in too_much
         ]
-    if context.is_root and _has_deployment(result) and not _has_deployment(original):
+    if is_root and _has_deployment(result) and not _has_deployment(original.template):
         found.append(
             diagnostic(
                 "ARM304",

@@ -5,17 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
+from armnorm.analysis.level import Level
 from armnorm.analysis.types import Types
-from armnorm.conversion.audit import Finding, constructs
+from armnorm.conversion.audit import Finding, calls_of_2_0, constructs
 from armnorm.diagnostics import Path, Problem
-from armnorm.expressions.nodes import Expr, call, calls_in, get, is_call
-from armnorm.expressions.syntax import parse
+from armnorm.expressions.nodes import Expr, call, get, is_call
 from armnorm.expressions.values import to_expression
 from armnorm.template.structure import Template, deployment_properties, is_deployment, resources_in, variables_of
-from armnorm.template.walk import Walker
 
 _NAMED_PER_KIND = 3
-_FUNCTIONS_OF_2_0 = ("references", "resourceinfo", "target")
 # Bicep writes these into every 2.0 template, whatever made it one.
 _CONSEQUENCES = ("existing", "resources", "languageVersion")
 # No Bicep identifier has a dot. What is imported by its own name keeps that name, and cannot be told.
@@ -24,14 +22,14 @@ _IMPORTED = re.compile(r"_[0-9]+\.")
 
 def signs_of_2_0(level: Template) -> list[Finding]:
     """What ARM takes only in 2.0. User-defined functions are older than that."""
-    return [*(sign for sign in constructs(level) if sign.kind != "function"), *_calls_of_2_0(level)]
+    return [*(sign for sign in constructs(level) if sign.kind != "function"), *calls_of_2_0(Level.read(level))]
 
 
 def explanation(level: Template, modules_with_secrets: Iterable[Path]) -> tuple[str, Path]:
     """The words that follow "is 2.0", and the place to show."""
     causes = [
         *(sign for sign in constructs(level) if sign.kind not in _CONSEQUENCES),
-        *_calls_of_2_0(level),
+        *calls_of_2_0(Level.read(level)),
         *secure_outputs(level),
         *(Finding("module", f"a secure output of the module '{path[-1]}'", path) for path in modules_with_secrets),
         *_unnamed_modules(level),
@@ -50,9 +48,9 @@ def explanation(level: Template, modules_with_secrets: Iterable[Path]) -> tuple[
 
 def secure_outputs(level: Template) -> Iterator[Finding]:
     """Such an output makes Bicep write 2.0 for the template, and for its parent too."""
-    types = Types(level, lambda _: None)
-    for name in level.get("outputs", ()):
-        if types.is_secure("outputs", name):
+    types = Types(level)
+    for name, declared in types.outputs.items():
+        if types.holds_secret(declared):
             yield Finding("secure output", f"the secure output '{name}'", ("outputs", name))
 
 
@@ -65,14 +63,6 @@ def listed(findings: Iterable[Finding]) -> str:
         left_out = len(texts) - _NAMED_PER_KIND
         parts.append(", ".join(texts[:_NAMED_PER_KIND]) + (f" (and {left_out} more)" if left_out > 0 else ""))
     return "; ".join(parts)
-
-
-def _calls_of_2_0(level: Template) -> Iterator[Finding]:
-    for text, path, _ in Walker().sites(level, _FUNCTIONS_OF_2_0):
-        with suppress(Problem):
-            for node in calls_in(parse(text)):
-                if node.name.lower() in _FUNCTIONS_OF_2_0:
-                    yield Finding(node.name, f"a call to {node.name}()", path)
 
 
 def _unnamed_modules(level: Template) -> Iterator[Finding]:

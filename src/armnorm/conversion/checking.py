@@ -1,23 +1,23 @@
 """`check`: whether a template is plain 1.0, why it is not, and whether it would convert."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import partial
 from typing import Any, NamedTuple
 
 from armnorm.analysis.facts import Facts
+from armnorm.analysis.level import Level
 from armnorm.conversion.audit import excesses
 from armnorm.conversion.carried_templates import carried_2_0
 from armnorm.conversion.causes import explanation, listed, secure_outputs, signs_of_2_0
 from armnorm.conversion.computed_limits import past_computed_limits
-from armnorm.conversion.pipeline import Options, lower
+from armnorm.conversion.options import Options
+from armnorm.conversion.pipeline import lower
 from armnorm.diagnostics import Diagnostic, Path, Refusal, as_written, diagnostic, has_errors
 from armnorm.diagnostics.codes import UNUSABLE_FILE
 from armnorm.diagnostics.limits import deep_input_allowed
-from armnorm.reading.source import once_per_template, private_copy
+from armnorm.reading.source import private_copy
 from armnorm.template.documents import require_template
 from armnorm.template.normalizing import normalized
 from armnorm.template.structure import Template, deployment_properties, has_inner_scope, resources_in
-from armnorm.template.walk import Walker
 
 _WITHOUT_VERSION = "write it as 1.0 does, or compile the template from Bicep and convert that"
 
@@ -62,7 +62,6 @@ class _Inspected(NamedTuple):
 class _Inspection:
     def __init__(self, hint: str, root_only: bool, *, passes_nested: bool) -> None:
         self._hint, self._root_only, self._passes_nested = hint, root_only, passes_nested
-        self._once = once_per_template(partial(self.level, is_root=False))
 
     def level(self, template: Template, *, is_root: bool, outer: Facts | None = None) -> _Inspected:
         """`outer` knows the variables of a template that its parent evaluates."""
@@ -76,7 +75,7 @@ class _Inspection:
                 continue
             try:
                 if has_inner_scope(properties, level):
-                    inside = self._once(body)
+                    inside = self.level(body, is_root=False)
                 else:
                     inside = self.level(body, is_root=False, outer=facts)
             except Refusal:  # Its parent may compute a whole section of an outer-scope template.
@@ -86,7 +85,10 @@ class _Inspection:
                 with_secrets.append(path)
         own = [
             *self._what_is_2_0(level, with_secrets, is_root=is_root),
-            *(diagnostic("ARM206", f"it has {text}", at) for _, text, at in excesses(level, Walker(), is_root=is_root)),
+            *(
+                diagnostic("ARM206", f"it has {text}", at)
+                for _, text, at in excesses(Level.read(level), is_root=is_root)
+            ),
             *past_computed_limits(level, facts),
         ]
         return _Inspected(own + nested, any(secure_outputs(level)))

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from armnorm.analysis.facts import Facts
+from armnorm.analysis.level import Level
 from armnorm.diagnostics import Diagnostic, Path, Problem, diagnostic
 from armnorm.expressions.nodes import named_by
 from armnorm.expressions.syntax import is_expression
 from armnorm.template.structure import Resource, deployment_properties, is_deployment, lower_keys
 
 
-def unconverted(resource: Resource, path: Path, facts: Facts) -> Iterator[Diagnostic]:
+def unconverted(resource: Resource, path: Path, level: Level) -> Iterator[Diagnostic]:
     """What there is to say about a resource that has no module body."""
     if not is_deployment(resource):
         return
@@ -24,7 +25,7 @@ def unconverted(resource: Resource, path: Path, facts: Facts) -> Iterator[Diagno
         # The parent evaluates all of it, modules and all, where a symbolic name means nothing.
         yield diagnostic("ARM109", "this template has outer scope, and is 2.0 or holds a module that is", path)
     elif is_expression(body):
-        if _holds_2_0([body, *_sources(body, facts)]):
+        if _holds_2_0([body, *_sources(body, level.facts)]):
             yield diagnostic("ARM109", "this template comes from a value that holds a 2.0 template", path)
         else:
             yield diagnostic("ARM302", "the computed template is not converted", path)

@@ -1,38 +1,29 @@
 """Converts a template at every depth: modules first, then the chain."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
-from armnorm.analysis.facts import Facts
 from armnorm.analysis.interface import Interface
+from armnorm.analysis.level import Level
 from armnorm.analysis.outside_outputs import outside_outputs
 from armnorm.analysis.resource_ids import with_true_schema
 from armnorm.conversion.audit import audit, constructs
 from armnorm.conversion.nested_templates import unconverted
+from armnorm.conversion.options import Options
 from armnorm.diagnostics import Diagnostic, Path, Refusal, as_written, diagnostic, has_errors
 from armnorm.diagnostics.codes import CODES, NO_1_0_FORM
 from armnorm.diagnostics.limits import ARM_TEMPLATE_BYTES, deep_input_allowed
-from armnorm.reading.source import dump, once_per_template, private_copy
-from armnorm.rewriting.context import LOSSES, Context
+from armnorm.reading.source import dump, private_copy
+from armnorm.rewriting.context import Context
 from armnorm.template.documents import require_template
-from armnorm.template.normalizing import normalized
-from armnorm.template.structure import Template, module_body, resources_in
-from armnorm.template.walk import Walker
+from armnorm.template.modules import BODY, Module, fold_levels, modules_in, with_bodies
+from armnorm.template.structure import Resource, Template, deployment_properties, resources_in
 from armnorm.transforms import CHAIN, adapt_module_calls
 
+__all__ = ["Conversion", "Links", "Options", "convert", "lower", "refuse_if_needed", "render"]
 
-class Options(NamedTuple):
-    allow: frozenset[str] = frozenset()
-    root_only: bool = False
-    strict: bool = False
-
-    @staticmethod
-    def of(allow: Iterable[str], root_only: bool, strict: bool) -> "Options":
-        losses = frozenset([allow] if isinstance(allow, str) else allow)
-        if unknown := losses.difference(LOSSES):
-            raise ValueError(f"unknown loss {min(unknown)!r}: choose from {', '.join(LOSSES)}")
-        return Options(losses, root_only, strict)
+# Given a deployment with a `templateLink` and its normalized level, the interface of the converted template.
+Links: TypeAlias = Callable[[Resource, Template], Interface | None]
 
 
 class Conversion(NamedTuple):
@@ -43,6 +34,7 @@ class Conversion(NamedTuple):
     changed: bool = False
     interface: Interface = Interface()
     outside_outputs: tuple[tuple[str | None, Path], ...] = ()
+    kept: tuple[Path, ...] = ()  # the templates that stay 2.0
 
 
 def convert(
@@ -73,59 +65,70 @@ def render(template: Template, *, compact: bool) -> bytes:
 
 
 @deep_input_allowed()
-def lower(document: Any, options: Options) -> Conversion:
-    """Converts plain JSON data, or raises `Refusal`."""
-    converter = _Converter(options)
-    result = converter.level(require_template(document), is_root=True)
-    found = [*result.diagnostics, *converter.boxes_read_from_afar(result)]
-    diagnostics = list(dict.fromkeys(as_written(document, each) for each in found))
-    refuse_if_needed(diagnostics, options)
-    return Conversion(result.template if result.changed else document, diagnostics, result.changed)
+def lower(document: Any, options: Options, *, as_module: bool = False, links: Links | None = None) -> Conversion:
+    """Converts plain JSON data, or raises `Refusal`.
+
+    A linked template is converted `as_module`, and its parent learns the result's interface from `links`.
+    """
+    converter = _Converter(options, as_module, links)
+    try:
+        result = fold_levels(require_template(document), converter.level, converter.modules)
+        found = [*result.diagnostics, *converter.boxes_read_from_afar(result)]
+    except Refusal as refusal:
+        result, found = Conversion(document, []), list(refusal.diagnostics)
+    diagnostics = refuse_if_needed(list(dict.fromkeys(as_written(document, each) for each in found)), options)
+    return result._replace(template=result.template if result.changed else document, diagnostics=diagnostics)
 
 
-def refuse_if_needed(diagnostics: list[Diagnostic], options: Options) -> None:
+def refuse_if_needed(diagnostics: list[Diagnostic], options: Options) -> list[Diagnostic]:
+    """Returns those that the user has not asked to ignore."""
+    diagnostics = [found for found in diagnostics if found.code not in options.ignore]
     if has_errors(diagnostics):
         raise Refusal(diagnostics)
     if options.strict and (first := next((found for found in diagnostics if found.severity == "warning"), None)):
         message = f"--strict turns the warning {first.code} into a failure"
-        raise Refusal(
-            [*diagnostics, first._replace(code="ARM308", message=message, hint=CODES["ARM308"].hint, rule=None)]
-        )
+        failure = first._replace(code="ARM308", message=message, hint=CODES["ARM308"].hint, rule=None)
+        raise Refusal([*diagnostics, failure])
+    return diagnostics
 
 
 class _Converter:
-    def __init__(self, options: Options) -> None:
-        self._options = options
+    def __init__(self, options: Options, as_module: bool, links: Links | None) -> None:
+        self._options, self._as_module, self._links = options, as_module, links
         self._boxed_outputs: set[str] = set()
-        self._once = once_per_template(partial(self.level, is_root=False))
 
-    def level(self, template: Template, *, is_root: bool) -> Conversion:
-        try:
-            level = normalized(template)
-        except Refusal as refusal:
-            return Conversion(template, list(refusal.diagnostics))
-        nested, interfaces, outside = self._convert_modules(level)
-        is_plain = next(constructs(level), None) is None
+    def modules(self, level: Template) -> Iterator[Module]:
+        for module in () if self._options.root_only else modules_in(level):
+            yield module._replace(body=with_true_schema(module.body, module.resource, level))
+
+    def level(self, template: Template, modules: dict[Path, Conversion], is_top: bool) -> Conversion:
+        changed = {path: module for path, module in modules.items() if module.changed}
+        interfaces = {path: module.interface for path, module in changed.items()} | self._linked(template)
+        context = Context(is_root=is_top and not self._as_module, allow=self._options.allow, modules=interfaces)
+        bodies = {path: module.template for path, module in changed.items()}
+        original = Level.read(with_bodies(template, bodies), context.diagnostics.append)
+        nested = self._nested(original, modules)
+        is_plain = next(constructs(template), None) is None
         if is_plain and not interfaces:
-            outside += outside_outputs(level, Walker())
-            return Conversion(level, nested, outside_outputs=tuple(outside))
+            return nested
 
-        context = Context(level, is_root=is_root, allow=self._options.allow, modules=interfaces)
-        level = symbolic = context.original
-        outside += outside_outputs(level, context.walker)
-        for step in (adapt_module_calls,) if is_plain else CHAIN:
-            symbolic, level = level, step(level, context)
+        level = original
+        for transform in (adapt_module_calls,) if is_plain else CHAIN[:-1]:
+            level = transform.step(level, context)
+        symbolic = level.printed()  # Its keys are the ones that paths should name.
+        result = CHAIN[-1].step(symbolic, context).template
         own = context.diagnostics
         if not has_errors(own):
-            own += audit(level, symbolic, context)
-        if not is_root and (reason := _reason_to_stay_2_0(own)):
+            own += audit(original, symbolic, result, is_root=context.is_root)
+        if not context.is_root and (reason := _reason_to_stay_2_0(own)):
             if "nested-2.0" in self._options.allow:
                 note = diagnostic("ARM307", f"the module stays 2.0: {reason.message}", reason.keys)
-                return Conversion(template, [note])
+                return Conversion(template, [note], kept=((),))
             own = list(map(_offering_to_stay_2_0, own))
-        interface = Interface() if is_plain else context.interface
-        self._boxed_outputs.update(interface.outputs)
-        return Conversion(level, own + nested, True, interface, tuple(outside))
+        self._boxed_outputs.update(level.interface.outputs)
+        return nested._replace(
+            template=result, diagnostics=own + nested.diagnostics, changed=True, interface=level.interface
+        )
 
     def boxes_read_from_afar(self, root: Conversion) -> Iterator[Diagnostic]:
         """Only a module's own parent knows to open its boxes."""
@@ -134,30 +137,29 @@ class _Converter:
                 message = "this may read a module of another level, whose nullable or `any` output has to be boxed"
                 yield diagnostic("ARM111", message, path, "have that module's parent pass the value on")
 
-    def _convert_modules(
-        self, level: Template
-    ) -> tuple[list[Diagnostic], dict[Path, Interface], list[tuple[str | None, Path]]]:
-        """Converts them in place: `normalized` has copied every object down to their bodies."""
-        diagnostics: list[Diagnostic] = []
-        interfaces: dict[Path, Interface] = {}
-        outside: list[tuple[str | None, Path]] = []
-        facts = Facts(level)
-        for path, resource in () if self._options.root_only else resources_in(level):
-            if (body := module_body(resource, level)) is None:
-                diagnostics += map(self._as_allowed, unconverted(resource, path, facts))
-                continue
-            module = self._once(with_true_schema(body, resource, level))
-            resource["properties"]["template"] = module.template
-            diagnostics += (found.under((*path, "properties", "template")) for found in module.diagnostics)
-            outside += ((name, (*path, "properties", "template", *keys)) for name, keys in module.outside_outputs)
-            if module.changed:
-                interfaces[path] = module.interface
-        return diagnostics, interfaces, outside
+    def _linked(self, template: Template) -> dict[Path, Interface]:
+        linking = (each for each in resources_in(template) if "templateLink" in deployment_properties(each[1]))
+        found = {path: self._links(resource, template) for path, resource in linking} if self._links else {}
+        return {path: interface for path, interface in found.items() if interface and any(interface)}
 
-    def _as_allowed(self, found: Diagnostic) -> Diagnostic:
-        if found.severity == "error" and "nested-2.0" in self._options.allow:
-            return diagnostic("ARM307", f"the nested template stays 2.0: {found.message}", found.keys)
-        return found
+    def _nested(self, level: Level, modules: dict[Path, Conversion]) -> Conversion:
+        """The level as it is, with what there is to say about the templates in it."""
+        diagnostics: list[Diagnostic] = []
+        outside: list[tuple[str | None, Path]] = []
+        kept: list[Path] = []
+        for path, resource in () if self._options.root_only else resources_in(level.template):
+            if module := modules.get(path):
+                diagnostics += (found.under((*path, *BODY)) for found in module.diagnostics)
+                outside += ((name, (*path, *BODY, *keys)) for name, keys in module.outside_outputs)
+                kept += ((*path, *BODY, *keys) for keys in module.kept)
+                continue
+            for found in unconverted(resource, path, level):
+                if found.severity == "error" and "nested-2.0" in self._options.allow:
+                    kept.append(found.keys)
+                    found = diagnostic("ARM307", f"the nested template stays 2.0: {found.message}", found.keys)
+                diagnostics.append(found)
+        outside += outside_outputs(level)
+        return Conversion(level.template, diagnostics, outside_outputs=tuple(outside), kept=tuple(kept))
 
 
 def _reason_to_stay_2_0(diagnostics: list[Diagnostic]) -> Diagnostic | None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from armnorm.evaluation.terms import parts_of
 from armnorm.evaluation.values import Symbolic, key_value, origins_in
-from armnorm.expressions.syntax import SPELLING
+from armnorm.expressions.names import SPELLING
 
 MASK = "***"
 _MAX_DEPTH = 6

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple, TypeAlias
 
+from armnorm.expressions.names import Functions, function_bit
 from armnorm.expressions.nodes import Access, Call, Expr, is_call, negate, try_get
 
 Keys: TypeAlias = tuple[str, ...]
@@ -45,23 +46,24 @@ def join_steps(node: Expr, steps: Iterable[Step]) -> Expr:
 
 def replace_uses(
     node: Expr,
-    wanted: Callable[[Call], bool],
+    wanted: Functions,
     change: Callable[[Use], Expr],
     keys: Keys = (),
     tests: tuple[Expr, ...] = (),
 ) -> Expr:
     """Passes each outermost wanted call through `change`. Returns `node` itself if nothing changes."""
+    if not isinstance(node, tuple) or not node.calls & wanted:
+        return node
     if type(node) is Access:
         base = replace_uses(node.base, wanted, change, _prefixed((node.key,), keys), tests)
         key = node.key if node.dotted else replace_uses(node.key, wanted, change, (), tests)
         return node if base is node.base and key is node.key else Access(base, key, node.dotted)
-    if type(node) is not Call:
-        return node
-    if wanted(node):
+    assert type(node) is Call
+    if function_bit(node.name) & wanted:
         return change(Use(node, keys, tests))
-    name, args = node
+    name, args, _ = node
     for position, arg in enumerate(node.args):
-        if type(arg) is str:
+        if not isinstance(arg, tuple) or not arg.calls & wanted:
             continue
         inner_keys: Keys = ()
         inner_tests = tests
@@ -76,7 +78,7 @@ def replace_uses(
     return node if args is node.args else Call(name, args)
 
 
-def uses_in(node: Expr, wanted: Callable[[Call], bool]) -> list[Use]:
+def uses_in(node: Expr, wanted: Functions) -> list[Use]:
     found: list[Use] = []
 
     def note(use: Use) -> Expr:

@@ -4,7 +4,8 @@ from collections.abc import Container
 from itertools import count
 from typing import NamedTuple
 
-from armnorm.expressions.nodes import Call, Expr, call, calls_in, children, is_call, named_by, replace_calls
+from armnorm.expressions.names import COPY_INDEXES, LAMBDAS
+from armnorm.expressions.nodes import Call, Expr, call, calls_in, calls_of, children, is_call, named_by, replace_calls
 
 COPY_INDEX = call("copyIndex")
 
@@ -24,7 +25,7 @@ class Loop(NamedTuple):
         return self.takes_bare_index
 
     def counts_in(self, node: Expr) -> bool:
-        return any(self.owns(inner) for inner in calls_in(node))
+        return any(map(self.owns, calls_in(node, COPY_INDEXES)))
 
     def at(self, index: Expr, node: Expr) -> Expr:
         """`node` as the item at `index` sees it."""
@@ -35,21 +36,22 @@ class Loop(NamedTuple):
             offset = inner.args[1:] if inner.args and type(inner.args[0]) is str else inner.args
             return call("add", index, offset[0]) if offset else index
 
-        return replace_calls(node, substitute, "copyIndex")
+        return replace_calls(node, substitute, COPY_INDEXES)
 
 
 def lambda_names(node: Expr) -> set[str]:
     """Every name that a lambda in `node` binds or reads, in lower case."""
     return {
         name.lower()
-        for inner in calls_in(node)
-        if inner.name in ("lambda", "lambdaVariables")
+        for inner in calls_in(node, LAMBDAS)
         for name in (inner.args[:-1] if inner.name == "lambda" else inner.args)
         if type(name) is str
     }
 
 
 def has_free_lambda_variable(node: Expr, bound: frozenset[str] = frozenset()) -> bool:
+    if not calls_of(node) & LAMBDAS:
+        return False
     if is_call(node, "lambdaVariables"):
         return named_by(node, "lambdaVariables") not in bound
     if is_call(node, "lambda"):

@@ -3,28 +3,58 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, TypeAlias, TypeGuard
 
+from armnorm.expressions.names import ANY, Functions, function_bit
 
-class Call(NamedTuple):
+new_node = tuple.__new__
+
+
+class _CallFields(NamedTuple):
     name: str
     args: "tuple[Expr, ...]"
+    calls: Functions
 
 
-class Access(NamedTuple):
-    """`base.key` if `dotted`, else `base[key]`."""
-
+class _AccessFields(NamedTuple):
     base: "Expr"
     key: "Expr"
     dotted: bool
+    calls: Functions
+
+
+class Call(_CallFields):
+    """`calls` holds every function that is called at or below a node, so that a search skips what cannot match."""
+
+    __slots__ = ()
+
+    def __new__(cls, name: str, args: "tuple[Expr, ...]") -> "Call":
+        calls = function_bit(name)
+        for arg in args:
+            if isinstance(arg, tuple):
+                calls |= arg[-1]
+        return new_node(cls, (name, args, calls))
+
+
+class Access(_AccessFields):
+    """`base.key` if `dotted`, else `base[key]`."""
+
+    __slots__ = ()
+
+    def __new__(cls, base: "Expr", key: "Expr", dotted: bool) -> "Access":
+        return new_node(cls, (base, key, dotted, calls_of(base) | calls_of(key)))
 
 
 Expr: TypeAlias = str | int | Call | Access
 
-new_node = tuple.__new__  # Twice as fast as a named tuple's own constructor.
+
+def calls_of(node: Expr) -> Functions:
+    return node.calls if isinstance(node, tuple) else 0
+
+
 TRUE, FALSE, NULL = Call("true", ()), Call("false", ()), Call("null", ())
 
 
 def call(name: str, *args: Expr) -> Call:
-    return new_node(Call, (name, args))
+    return Call(name, args)
 
 
 def get(base: Expr, *keys: Expr) -> Expr:
@@ -79,14 +109,16 @@ def children(node: Expr) -> tuple[Expr, ...]:
     return node.args if type(node) is Call else (node.base, node.key) if type(node) is Access else ()
 
 
-def calls_in(node: Expr) -> Iterator[Call]:
+def calls_in(node: Expr, wanted: Functions = ANY) -> Iterator[Call]:
+    """The calls to the wanted functions, outermost first."""
     pending = [node]
     while pending:
         node = pending.pop()
-        if type(node) is Call:
-            yield node
+        if type(node) is Call and node.calls & wanted:
+            if function_bit(node.name) & wanted:
+                yield node
             pending += node.args[::-1]
-        elif type(node) is Access:
+        elif type(node) is Access and node.calls & wanted:
             pending += (node.key, node.base)
 
 
@@ -119,24 +151,22 @@ def branches_of(node: Expr, tests: tuple[Expr, ...] = ()) -> Iterator[tuple[Expr
         yield node, tests
 
 
-def replace_calls(node: Expr, change: Callable[[Call], Expr], name: str | None = None) -> Expr:
-    """Passes every call, or each call to `name`, through `change`, innermost first.
+def replace_calls(node: Expr, change: Callable[[Call], Expr], wanted: Functions = ANY) -> Expr:
+    """Passes each call to a wanted function through `change`, innermost first.
 
     Returns `node` itself if nothing changes.
     """
     if type(node) is Call:
-        changed, position = None, 0
-        for arg in node.args:
-            if type(arg) is not str and (new := replace_calls(arg, change, name)) is not arg:
-                changed = changed or list(node.args)
-                changed[position] = new
-            position += 1  # noqa: SIM113 - enumerate() is a fifth of this function's time
-        if changed:
-            node = new_node(Call, (node.name, tuple(changed)))
-        return change(node) if name is None or node.name == name else node
+        args = node.args
+        for position, arg in enumerate(args):
+            if isinstance(arg, tuple) and arg.calls & wanted and (new := replace_calls(arg, change, wanted)) is not arg:
+                args = (*args[:position], new, *args[position + 1 :])
+        if args is not node.args:
+            node = Call(node.name, args)
+        return change(node) if function_bit(node.name) & wanted else node
     if type(node) is Access:
-        base = replace_calls(node.base, change, name)
-        key = node.key if node.dotted else replace_calls(node.key, change, name)
+        base = replace_calls(node.base, change, wanted)
+        key = node.key if node.dotted else replace_calls(node.key, change, wanted)
         if base is not node.base or key is not node.key:
             return Access(base, key, node.dotted)
     return node

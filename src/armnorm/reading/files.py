@@ -9,7 +9,7 @@ from typing import Any
 
 from armnorm.diagnostics import Diagnostic, Refusal, diagnostic
 from armnorm.diagnostics.limits import MAX_FILE_BYTES
-from armnorm.reading.source import load_with_layout
+from armnorm.reading.source import load
 
 _ZIP_SIGNATURE = b"PK\x03\x04"
 
@@ -26,7 +26,6 @@ class Input:
         self.name = "<stdin>" if path == "-" else readable(path)
         self.is_bicep = path.lower().endswith((".bicep", ".bicepparam"))
         self.data = b""
-        self._is_indented = False
 
     def load(self) -> Any:
         with self.placing_refusals():
@@ -37,8 +36,7 @@ class Input:
                 from armnorm.reading.bicep import compiled
 
                 self.data = compiled(self.path)
-            document, self._is_indented = load_with_layout(self.data)
-            return document
+            return load(self.data)
 
     def placed(self, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
         """Gives each diagnostic this file's name, and a line and a column."""
@@ -53,7 +51,7 @@ class Input:
         else:
             from armnorm.reading.positions import located
 
-            found = located(found, self.data, self._is_indented)
+            found = located(found, self.data)
         return [each if each.file else each._replace(file=self.name) for each in found]
 
     @contextmanager

@@ -15,7 +15,7 @@ class _AllFound(Exception):
     pass
 
 
-def located(diagnostics: list[Diagnostic], data: bytes, is_indented: bool = False) -> list[Diagnostic]:
+def located(diagnostics: list[Diagnostic], data: bytes) -> list[Diagnostic]:
     """Fills in the line and column at which each diagnostic's path, or as much of it as exists, starts."""
     wanted = {found.keys[:end] for found in diagnostics if not found.line for end in range(len(found.keys) + 1)}
     if not wanted:
@@ -25,9 +25,9 @@ def located(diagnostics: list[Diagnostic], data: bytes, is_indented: bool = Fals
     if json.detect_encoding(data) != "utf-8":
         data = plain_text(data).encode()
     try:
-        offsets = _offsets(data, wanted, stop_early, is_indented)
+        offsets = _offsets(data, wanted, stop_early)
     except ValueError:
-        offsets = _offsets(data := plain_text(data).encode(), wanted, stop_early, is_indented)
+        offsets = _offsets(data := plain_text(data).encode(), wanted, stop_early)
 
     places: dict[Path, tuple[int, int]] = {}
     line, column, previous = 1, 1, 0
@@ -47,7 +47,7 @@ def located(diagnostics: list[Diagnostic], data: bytes, is_indented: bool = Fals
     return [found if found.line else place(found) for found in diagnostics]
 
 
-def _offsets(data: bytes, wanted: set[Path], stop_early: bool, is_indented: bool) -> dict[Path, int]:
+def _offsets(data: bytes, wanted: set[Path], stop_early: bool) -> dict[Path, int]:
     """Raises `ValueError` at a comment or a trailing comma."""
     text = data.decode("latin-1")  # One character a byte: much cheaper to decode, and the structure is the same.
     offsets: dict[Path, int] = {}
@@ -65,8 +65,6 @@ def _offsets(data: bytes, wanted: set[Path], stop_early: bool, is_indented: bool
             offsets[keys] = key_start
             if stop_early and len(offsets) == len(wanted):
                 raise _AllFound
-        if is_indented and keys not in wanted and text.startswith("{\n", offset):
-            return text.index(end := f"\n{'  ' * len(keys)}}}", offset) + len(end)
         if keys not in wanted or opener not in "[{":
             return _read_value(text, offset)[1]
         offset, index = skip_gap(offset + 1), 0

@@ -3,18 +3,15 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from typing import Any, NoReturn, TypeVar
+from collections.abc import Iterator
+from typing import Any, NoReturn
 
 import orjson
 
 from armnorm.diagnostics import Path, Refusal, diagnostic
 from armnorm.diagnostics.limits import MAX_FILE_BYTES, MAX_JSON_DEPTH, MAX_JSON_MARKS
 
-_Result = TypeVar("_Result")
 _INDENTED = orjson.OPT_PASSTHROUGH_SUBCLASS | orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
-_ORJSON_DEPTH = 254
 _COMMENT = r"//[^\r\n]*+|/\*.*?\*/"
 _TRAILING_COMMA = rf",(?=(?>\s++|{_COMMENT})*+[\]}}])"
 _JSON_THEN_EXTRA = (
@@ -44,11 +41,6 @@ class _RepeatedKeys(dict[str, Any]):
 
 def load(data: bytes) -> Any:
     """Reads JSON as ARM does: UTF-8 or UTF-16, comments, trailing commas, and raw newlines in strings."""
-    return load_with_layout(data)[0]
-
-
-def load_with_layout(data: bytes) -> tuple[Any, bool]:
-    """Also tells whether the file is indented exactly as Bicep and orjson indent."""
     if len(data) > MAX_FILE_BYTES:
         _refuse("ARM005", f"the file is larger than {MAX_FILE_BYTES // 2**20} MB")
     if len(data) > MAX_JSON_MARKS and sum(map(data.count, (b",", b"[", b"{"))) > MAX_JSON_MARKS:
@@ -60,15 +52,20 @@ def load_with_layout(data: bytes) -> tuple[Any, bool]:
             _refuse("ARM005", _TOO_DEEP)
     else:
         # orjson drops repeated keys and rounds long numbers in silence, so trust it only if it can give the text back.
-        if _is_indented_form(data, document):
-            return document, True
-        if _checked_dump(document).translate(None, b" ") == data.translate(None, b" \t\r\n"):
-            return document, False
-    return _load_exactly(plain_text(data)), False
+        if dump(document).translate(None, b" ") == data.translate(None, b" \t\r\n"):
+            return document
+    return _load_exactly(plain_text(data))
 
 
 def dump(value: Any, *, indent: bool = False) -> bytes:
-    return orjson.dumps(value, _exact_form, _INDENTED if indent else orjson.OPT_PASSTHROUGH_SUBCLASS)
+    try:
+        return orjson.dumps(value, _exact_form, _INDENTED if indent else orjson.OPT_PASSTHROUGH_SUBCLASS)
+    except orjson.JSONEncodeError as error:
+        if "surrogate" in str(error):
+            _refuse("ARM002", "a string holds half of a surrogate pair", hint="remove the stray \\uD800-\\uDFFF escape")
+        if "Recursion" in str(error):
+            _refuse("ARM005", _TOO_DEEP)
+        raise
 
 
 def private_copy(value: Any) -> Any:
@@ -81,28 +78,6 @@ def private_copy(value: Any) -> Any:
         raise
     except (TypeError, ValueError) as error:
         _refuse("ARM002", f"the value is not JSON: {error}", hint="pass dicts, lists, strings, numbers and None only")
-
-
-def once_per_template(work: Callable[[Any], _Result]) -> Callable[[Any], _Result]:
-    """Real files repeat their modules. Texts are compared, because `==` takes true for 1 and ignores key order."""
-    first_by_outline: dict[bytes, tuple[Any, _Result]] = {}
-    by_text: dict[bytes, _Result] = {}
-
-    def run(template: Any) -> _Result:
-        # Most modules are told apart by their metadata alone, which spares writing them out.
-        outline = dump([template.get("metadata"), len(template)])
-        if outline not in first_by_outline:
-            result = work(template)
-            first_by_outline.setdefault(outline, (template, result))
-            return result
-        first, result = first_by_outline[outline]
-        if first is not None:
-            by_text[dump(first)], first_by_outline[outline] = result, (None, result)
-        if (text := dump(template)) not in by_text:
-            by_text[text] = work(template)
-        return by_text[text]
-
-    return run
 
 
 def plain_text(data: bytes) -> str:
@@ -123,13 +98,6 @@ def plain_text(data: bytes) -> str:
 
 def line_and_column(text: str, offset: int) -> tuple[int, int]:
     return text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset)
-
-
-def _is_indented_form(data: bytes, document: Any) -> bool:
-    if data.startswith(b'{\n  "') and b"  " * MAX_JSON_DEPTH not in data:
-        with suppress(orjson.JSONEncodeError):
-            return data.startswith(orjson.dumps(document, option=orjson.OPT_INDENT_2))
-    return False
 
 
 def _load_exactly(text: str) -> Any:
@@ -167,12 +135,12 @@ def _load_exactly(text: str) -> Any:
         raise
     except ValueError:
         _refuse("ARM005", "a number has too many digits", hint="write it as a string")
-    _checked_dump(document)
+    written = dump(document)  # What cannot be written is refused now.
     if not repeats:
         return document
     if repeated := [diagnostic("ARM202", f"'{keys[-1]}' is declared twice", keys) for keys in _symbols(document, ())]:
         raise Refusal(repeated)
-    return _load_exactly(dump(document).decode())  # Elsewhere ARM takes the last of two equal keys.
+    return _load_exactly(written.decode())  # Elsewhere ARM takes the last of two equal keys.
 
 
 def _long_integer(digits: str) -> int:
@@ -187,19 +155,6 @@ def _symbols(value: Any, keys: Path) -> Iterator[Path]:
             yield from ((*keys, symbol) for symbol in value.repeated)
     for key, child in value.items() if isinstance(value, dict) else enumerate(value) if type(value) is list else ():
         yield from _symbols(child, (*keys, key))
-
-
-def _checked_dump(document: Any) -> bytes:
-    """orjson refuses to write past a fixed depth, so padding measures the depth without a walk in Python."""
-    padding = _ORJSON_DEPTH - MAX_JSON_DEPTH
-    for _ in range(padding):
-        document = [document]
-    try:
-        return dump(document)[padding:-padding]
-    except orjson.JSONEncodeError as error:
-        if "surrogate" in str(error):
-            _refuse("ARM002", "a string holds half of a surrogate pair", hint="remove the stray \\uD800-\\uDFFF escape")
-        _refuse("ARM005", _TOO_DEEP)
 
 
 def _exact_form(value: Any) -> Any:

@@ -5,17 +5,17 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from armnorm.analysis.facts import DEPLOYMENT_NAME
+from armnorm.analysis.level import Level
 from armnorm.analysis.mentions import Mention
-from armnorm.analysis.reads import SECURE_OUTPUTS
 from armnorm.analysis.resource_ids import SCHEMAS, scope_of
 from armnorm.analysis.secrets import may_echo_secret
-from armnorm.analysis.symbols import Symbols
 from armnorm.diagnostics import Problem
 from armnorm.expressions.access import Keys, only_members
 from armnorm.expressions.bindings import COPY_INDEX, fresh_name
+from armnorm.expressions.names import SECURE_OUTPUTS
 from armnorm.expressions.nodes import TRUE, Call, Expr, call, get
-from armnorm.expressions.syntax import unparse
-from armnorm.expressions.values import to_json
+from armnorm.expressions.values import to_value
+from armnorm.rewriting.quoted_text import with_quoted_text_hoisted
 from armnorm.template.structure import DEPLOYMENT_TYPE, Resource, Template
 
 API_VERSION = "2025-04-01"
@@ -33,7 +33,7 @@ def helper_deployment(
     outputs: dict[str, Any] | None = None,
     condition: Expr = TRUE,
     copy: dict[str, Any] | None = None,
-    depends_on: Iterable[str] = (),
+    depends_on: Iterable[Any] = (),
 ) -> Resource:
     """`arguments` maps each parameter of the helper to its type and its value in the parent."""
     label = f"{verb}-{slug(subject)}"[:_NAME_LENGTH]
@@ -47,19 +47,20 @@ def helper_deployment(
         "resources": list(resources),
         "outputs": outputs,
     }
+    body = {key: value for key, value in body.items() if value or key == "resources"}
     helper = {
         "comments": comment,
         "copy": copy,
-        "condition": None if condition == TRUE else to_json(condition),
+        "condition": None if condition == TRUE else to_value(condition),
         "type": DEPLOYMENT_TYPE,
         "apiVersion": API_VERSION,
-        "name": unparse(call("format", label + "-{0}", identity)),
+        "name": call("format", label + "-{0}", identity),
         "location": None if scope_of(parent) == "resourceGroup" else "[deployment().location]",
         "properties": {
             "expressionEvaluationOptions": {"scope": "inner"},
             "mode": "Incremental",
             "parameters": {name: {"value": value} for name, (_, value) in arguments.items()},
-            "template": {key: value for key, value in body.items() if value or key == "resources"},
+            "template": with_quoted_text_hoisted(Level(body)).printed().template,
         },
         "dependsOn": list(dict.fromkeys(depends_on)) or None,
     }
@@ -84,7 +85,7 @@ class Relay:
     one of those may be a secret.
     """
 
-    def __init__(self, symbols: Symbols, reads: Iterable[Mention]) -> None:
+    def __init__(self, level: Level, reads: Iterable[Mention]) -> None:
         self._keys: dict[tuple[Expr, ...], list[Keys]] = {}
         self._names: dict[tuple[Expr, ...], str] = {}
         self._secret: set[tuple[Expr, ...]] = set()
@@ -93,7 +94,7 @@ class Relay:
             if options not in self._names:
                 self._names[options] = fresh_name("full" if options[1:] else "properties", self._names.values())
             self._keys.setdefault(options, []).append(use.keys)
-            if may_echo_secret(symbols, symbol, use.keys, full=len(options) > 1):
+            if may_echo_secret(level, symbol, use.keys, full=len(options) > 1):
                 self._secret.add(options)
 
     def outputs(self, read: Callable[[tuple[Expr, ...]], Expr]) -> dict[str, Any]:
@@ -101,7 +102,7 @@ class Relay:
         return {
             name: {
                 "type": "secureObject" if options in self._secret else "object",
-                "value": unparse(only_members(read(options), self._keys[options])),
+                "value": only_members(read(options), self._keys[options]),
             }
             for options, name in self._names.items()
         }

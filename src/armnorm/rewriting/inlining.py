@@ -8,12 +8,14 @@ from armnorm.analysis.reads import has_read
 from armnorm.diagnostics import Diagnostic, Path, Problem, diagnostic
 from armnorm.diagnostics.limits import ARM_EXPRESSION_LENGTH, MAX_EXPRESSION_DEPTH
 from armnorm.expressions.bindings import fresh_name, lambda_names
+from armnorm.expressions.names import USER_DEFINED
 from armnorm.expressions.nodes import (
     NULL,
     Call,
     Expr,
     call,
     calls_in,
+    calls_of,
     children,
     get,
     is_call,
@@ -47,7 +49,11 @@ def functions_of(template: Template, report: Callable[[Diagnostic], None]) -> di
             name = f"{namespace['namespace']}.{member}".lower()
             parameters = tuple(parameter["name"] for parameter in declared["parameters"])
             paths[name] = ("functions", position, "members", member)
-            functions[name] = Function(parameters, to_expression(declared["output"].get("value")))
+            try:
+                functions[name] = Function(parameters, to_expression(declared["output"].get("value")))
+            except Problem as problem:
+                report(problem.at((*paths[name], "output", "value")))
+                functions[name] = None
     for name in _recursive(functions) if functions else ():
         report(diagnostic("ARM204", f"the function '{paths[name][-1]}' calls itself", paths[name], "use `reduce`"))
         functions = dict.fromkeys(functions)
@@ -57,7 +63,7 @@ def functions_of(template: Template, report: Callable[[Diagnostic], None]) -> di
 def _recursive(functions: Mapping[str, Function | None]) -> list[str]:
     from graphlib import CycleError, TopologicalSorter
 
-    called = {name: [n.name.lower() for n in calls_in(f.body) if "." in n.name] for name, f in functions.items() if f}
+    called = {name: [n.name.lower() for n in calls_in(f.body, USER_DEFINED)] for name, f in functions.items() if f}
     try:
         TopologicalSorter(called).prepare()
     except CycleError as cycle:
@@ -81,6 +87,8 @@ class _Expansion:
     def expand(self, node: Expr, arguments: dict[str, Expr] | None, renamed: dict[str, str], depth: int) -> Expr:
         """`arguments` are those of the function whose body holds `node`, and `renamed` its lambda variables."""
         self._spend(depth)
+        if arguments is None and not calls_of(node) & USER_DEFINED:
+            return node
         if type(node) is Call and "." in node.name:
             return self._called(node, arguments, renamed, depth)
         if arguments is not None and type(node) is Call:

@@ -1,16 +1,17 @@
 """Moves into variables the literals that would not survive being printed and parsed again by 1.0."""
 
-from armnorm.analysis.reads import READING_SECTIONS, has_read
+from armnorm.analysis.level import Level
+from armnorm.analysis.reads import has_read
 from armnorm.diagnostics import Path
 from armnorm.expressions.bindings import fresh_name
-from armnorm.expressions.nodes import Expr, call, map_children
-from armnorm.expressions.syntax import parse, unparse
+from armnorm.expressions.names import ANY, COPY_INDEXES
+from armnorm.expressions.nodes import Expr, call, calls_of, map_children
 from armnorm.expressions.values import escape
-from armnorm.template.structure import Template, variables_of, with_variables
-from armnorm.template.walk import Walker
+from armnorm.template.structure import variables_of, with_variables
+from armnorm.template.walk import READING_SECTIONS
 
 
-def with_quoted_text_hoisted(template: Template, walker: Walker) -> Template:
+def with_quoted_text_hoisted(level: Level) -> Level:
     names: dict[str, str] = {}
     taken: set[str] = set()
 
@@ -20,16 +21,18 @@ def with_quoted_text_hoisted(template: Template, walker: Walker) -> Template:
         if "'" not in node and escape(node) == node:
             return node
         if node not in names:
-            taken.update(() if taken else variables_of(template))
+            taken.update(() if taken else variables_of(level.template))
             names[node] = fresh_name("quotedText", taken)
             taken.add(names[node].lower())
         return call("variables", names[node])
 
-    def edit(text: str, path: Path) -> str:
-        is_in_loop = "copyindex" in text.lower() and {"copy", "input"} <= {str(key).lower() for key in path[2:]}
-        if path[2:] != ("properties",) and not (is_in_loop and has_read(parse(text))):
-            return text
-        return text if (hoisted := hoist(node := parse(text))) is node else unparse(hoisted)
+    def rewrite(node: Expr, path: Path) -> Expr:
+        is_in_loop = has_read(node) and calls_of(node) & COPY_INDEXES and {"copy", "input"} <= _keys(path)
+        return hoist(node) if is_in_loop or path[2:] == ("properties",) else node
 
-    hoisted = walker.edit(template, ("''", "'["), edit, READING_SECTIONS)
-    return with_variables(hoisted, {name: escape(text) for text, name in names.items()})
+    level = level.rewritten(ANY, rewrite, lambda _: None, READING_SECTIONS)
+    return level.with_template(with_variables(level.template, {name: escape(text) for text, name in names.items()}))
+
+
+def _keys(path: Path) -> set[str]:
+    return {str(key).lower() for key in path[2:]}

@@ -2,25 +2,28 @@
 
 from collections.abc import Callable, Collection
 
-from armnorm.analysis.reads import READ_NEEDLES, READING_SECTIONS, is_read
+from armnorm.analysis.level import Level
 from armnorm.analysis.symbols import Symbols
 from armnorm.diagnostics import Path, Problem
+from armnorm.expressions.names import READS
 from armnorm.expressions.nodes import TRUE, Call, Expr, branches_of, call, is_call, map_branches, replace_calls
-from armnorm.expressions.values import to_expression, to_json
+from armnorm.expressions.values import to_expression, to_value
 from armnorm.rewriting.context import Context
-from armnorm.template.structure import Resource, Template
+from armnorm.template.structure import Resource
+from armnorm.template.walk import READING_SECTIONS
 
 
 def with_ids_as_symbols(
-    symbols: Symbols, context: Context, leaving: Collection[str], is_delayed: Callable[[str], bool]
-) -> Template:
+    level: Level, context: Context, leaving: Collection[str], is_delayed: Callable[[str], bool]
+) -> Level:
     """The resources in `leaving` will not stay in this template, so an id would no longer find them."""
-    speller = _Speller(symbols, context, leaving, is_delayed)
+    speller = _Speller(level.symbols, context, leaving, is_delayed)
     resources = {
-        symbol: speller.with_dependencies(symbol, resource) if "dependsOn" in resource else resource
-        for symbol, resource in symbols.resources.items()
+        symbol: speller.with_dependencies(symbol, resource)
+        for symbol, resource in level.resources.items()
+        if "dependsOn" in resource
     }
-    return context.rewrite(symbols.template | {"resources": resources}, READ_NEEDLES, speller.rewrite, READING_SECTIONS)
+    return context.rewrite(level.with_entries("resources", resources), READS, speller.rewrite, READING_SECTIONS)
 
 
 class _Speller:
@@ -35,13 +38,13 @@ class _Speller:
         for position, text in enumerate(resource["dependsOn"]):
             try:
                 spelled = map_branches(node := to_expression(text), self._dependency)
-                entries.append(text if spelled is node else to_json(spelled))
+                entries.append(text if spelled is node else to_value(spelled))
             except Problem as problem:
                 self._context.diagnostics.append(problem.at(("resources", symbol, "dependsOn", position)))
         return resource if entries == resource["dependsOn"] else resource | {"dependsOn": entries}
 
     def rewrite(self, expression: Expr, path: Path) -> Expr:
-        return replace_calls(expression, self._read)
+        return replace_calls(expression, self._read, READS)
 
     def _dependency(self, node: Expr) -> Expr:
         if self._symbols.find(node):
@@ -52,8 +55,6 @@ class _Speller:
         return target.spelled() if target else node
 
     def _read(self, node: Call) -> Expr:
-        if not is_read(node):
-            return node
         first, options = node.args[0], node.args[1:]
         if target := self._symbols.find(first):
             return node if first == (spelled := target.spelled()) else call(node.name, spelled, *options)

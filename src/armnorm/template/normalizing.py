@@ -130,9 +130,7 @@ class _Reader:
             properties[key] = self.object(properties[key], _OPTIONS, (*path, key))
         if type(arguments := properties.get("parameters")) is dict:
             properties["parameters"] = {
-                name: entry
-                if type(entry) is not dict or (len(entry) == 1 and "value" in entry)
-                else self.object(entry, _ARGUMENT, (*path, "parameters", name))
+                name: self.object(entry, _ARGUMENT, (*path, "parameters", name)) if type(entry) is dict else entry
                 for name, entry in arguments.items()
             }
         return properties

@@ -1,0 +1,219 @@
+"""One template level, with all that is known about it. Transforms take one and return another."""
+
+from collections.abc import Callable, Container, Iterable
+from contextlib import suppress
+from typing import Any, NamedTuple, TypeAlias
+
+from armnorm.analysis.dependencies import Dependencies
+from armnorm.analysis.facts import Facts
+from armnorm.analysis.interface import Interface
+from armnorm.analysis.mentions import Mention, read_mention
+from armnorm.analysis.symbols import Symbols, Target
+from armnorm.analysis.types import Types
+from armnorm.diagnostics import Diagnostic, Path, Problem
+from armnorm.expressions.access import Use, uses_in
+from armnorm.expressions.names import READS, Functions
+from armnorm.expressions.nodes import Expr, calls_of, new_node
+from armnorm.expressions.syntax import parse, unparse
+from armnorm.expressions.values import to_expression
+from armnorm.template.structure import Template, entries
+from armnorm.template.walk import READING_SECTIONS, SECTIONS, sites_of_entry, with_sites
+
+Rewrite: TypeAlias = Callable[[Expr, Path], Expr]
+Report: TypeAlias = Callable[[Diagnostic], None]
+
+
+class Site(NamedTuple):
+    """One expression. `text` is what the file says, or None once the expression has been rewritten."""
+
+    node: Expr
+    path: Path
+    calls: Functions
+    text: str | None
+    is_key: bool
+
+
+class _Section(NamedTuple):
+    holder: Any
+    sites: list[Site]
+
+
+class Level:
+    """Never changes. Its successor shares all that a change leaves true, so each piece of analysis is done once."""
+
+    __slots__ = ("_dependencies", "_facts", "_sections", "_symbols", "_types", "interface", "template")
+
+    def __init__(self, template: Template, earlier: "Level | None" = None) -> None:
+        """`template` is normalized, and its expressions are well formed. `Level.read` sees to the latter."""
+        self.template = template
+        self.interface: Interface = earlier.interface if earlier else Interface()
+        self._sections: dict[str, _Section] = earlier._sections.copy() if earlier else {}
+        self._facts: Facts | None = earlier._facts if earlier else None
+        self._types: Types | None = earlier._types if earlier else None
+        self._symbols: Symbols | None = earlier._symbols if earlier else None
+        self._dependencies: Dependencies | None = earlier._dependencies if earlier else None
+
+    @staticmethod
+    def read(template: Template, report: Report = lambda _: None) -> "Level":
+        """Parses each expression. A malformed one is reported, and becomes null so that more can be found."""
+        level = Level(template)
+        try:
+            level.sites()
+        except Problem:
+            return Level(_without_malformed(template, report))
+        return level
+
+    @property
+    def resources(self) -> Any:
+        return self.template["resources"]
+
+    @property
+    def is_symbolic(self) -> bool:
+        return type(self.template["resources"]) is dict
+
+    @property
+    def facts(self) -> Facts:
+        if self._facts is None or not self._facts.describe(self.template):
+            self._facts = Facts(self.template, lambda: self.types)
+        return self._facts
+
+    @property
+    def types(self) -> Types:
+        if self._types is None or not self._types.describe(self.template):
+            self._types = Types(self.template, self._types)
+        return self._types
+
+    @property
+    def symbols(self) -> Symbols:
+        """Only a symbolic level has them."""
+        if self._symbols is None or not self._symbols.describe(self.resources, self.facts):
+            self._symbols = Symbols(self.template, self.facts)
+        return self._symbols
+
+    @property
+    def dependencies(self) -> Dependencies:
+        if self._dependencies is None or not self._dependencies.describe(self.resources, self.symbols):
+            self._dependencies = Dependencies(self.resources, self.symbols)
+        return self._dependencies
+
+    def sites(self, wanted: Functions | None = None, sections: Iterable[str] = SECTIONS) -> list[Site]:
+        """The expressions that call one of the wanted functions, or all of them."""
+        return [site for name in sections for site in self._indexed(name) if wanted is None or site.calls & wanted]
+
+    def mention(self, target: Target, use: Use, path: Path) -> Mention:
+        """A read with its scope: the loops around it, and the tests that it has to pass."""
+        return read_mention(self.template, self.facts, target, use, path)
+
+    def reads_of(self, wanted: Container[str]) -> list[Mention]:
+        """The reads, by symbol, of the wanted resources."""
+        symbols, found = self.symbols, []
+        for site in self.sites(READS, READING_SECTIONS):
+            for use in uses_in(site.node, READS):
+                with suppress(Problem):  # spell_out_targets reports these.
+                    if (target := symbols.read_target(use.call)) and target.symbol in wanted:
+                        found.append(self.mention(target, use, site.path))
+        return found
+
+    def with_template(self, template: Template) -> "Level":
+        return self if template is self.template else Level(template, self)
+
+    def with_section(self, name: str, holder: Any) -> "Level":
+        return Level(self.template | {name: holder}, self)
+
+    def with_entries(self, name: str, changed: dict[str, Any]) -> "Level":
+        """Replaces or adds these entries of a section."""
+        holder = self.template.get(name, {})
+        is_same = all(holder.get(key) is entry for key, entry in changed.items())
+        return self if is_same else self.with_section(name, holder | changed)
+
+    def with_interface(self, interface: Interface) -> "Level":
+        level = Level(self.template, self)
+        level.interface = interface
+        return level
+
+    def rewritten(
+        self, wanted: Functions, rewrite: Rewrite, report: Report, sections: Iterable[str] = SECTIONS
+    ) -> "Level":
+        """Passes each expression that calls a wanted function through `rewrite`, which may raise `Problem`."""
+        level = self
+        for name in sections:
+            changes: dict[int, Site] = {}
+            for position, (node, path, calls, _, is_key) in enumerate(level._indexed(name)):
+                if calls & wanted:
+                    try:
+                        if (changed := rewrite(node, path)) is not node:
+                            changes[position] = _site(changed, path, is_key)
+                    except Problem as problem:
+                        report(problem.at(path))
+            level = level._with_sites(name, changes)
+        return level
+
+    def printed(self) -> "Level":
+        """The same level as plain JSON. What no transform has touched keeps its text."""
+        level = self
+        for name in SECTIONS:
+            changes = {
+                position: new_node(Site, (node, path, calls, unparse(node), is_key))
+                for position, (node, path, calls, text, is_key) in enumerate(level._indexed(name))
+                if text is None
+            }
+            level = level._with_sites(name, changes)
+        return level
+
+    def _with_sites(self, name: str, changes: dict[int, Site]) -> "Level":
+        if not changes:
+            return self
+        holder, sites = self._sections[name]
+        written = [(text or node, path, is_key) for node, path, _, text, is_key in changes.values()]
+        level = self.with_section(name, with_sites(holder, written, 1))
+        if not any(is_key for _, _, is_key in written):  # A new key changes the paths below it.
+            sites = sites.copy()
+            for position, site in changes.items():
+                sites[position] = site
+            level._sections[name] = _Section(level.template[name], sites)
+        return level
+
+    def _indexed(self, name: str) -> list[Site]:
+        holder, section = self.template.get(name), self._sections.get(name)
+        if not holder:
+            return []
+        if section is None or section.holder is not holder:
+            section = self._sections[name] = _Section(holder, _sites_of(name, self.template, section))
+        return section.sites
+
+
+def _site(node: Expr, path: Path, is_key: bool) -> Site:
+    """JSON has no place for a tree as a key, nor can it tell a literal from its value."""
+    if isinstance(node, tuple) and not is_key:
+        return new_node(Site, (node, path, node.calls, None, False))
+    return Site(node, path, calls_of(node), unparse(node), is_key)
+
+
+def _sites_of(name: str, template: Template, earlier: _Section | None) -> list[Site]:
+    """An entry that the earlier version of the section shares is not walked again."""
+    before = dict(entries(earlier.holder)) if earlier else {}
+    kept: dict[Any, list[Site]] = {}
+    for site in earlier.sites if earlier else ():
+        kept.setdefault(site.path[1], []).append(site)
+    sites: list[Site] = []
+    for key, entry in entries(template[name]):
+        if before.get(key) is entry:
+            sites += kept.get(key, ())
+            continue
+        for written, path, is_key in sites_of_entry(entry, (name, key), template):
+            node, text = (parse(written), written) if type(written) is str else (written, None)
+            sites.append(new_node(Site, (node, path, calls_of(node), text, is_key)))
+    return sites
+
+
+def _without_malformed(template: Template, report: Report) -> Template:
+    malformed = []
+    for name in SECTIONS:
+        for key, entry in entries(template.get(name, ())):
+            for written, path, is_key in sites_of_entry(entry, (name, key), template):
+                try:
+                    to_expression(written)
+                except Problem as problem:
+                    report(problem.at(path))
+                    malformed.append(("[null()]", path, is_key))
+    return dict(with_sites(template, malformed))
