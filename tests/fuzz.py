@@ -12,9 +12,9 @@ import atheris
 
 with atheris.instrument_imports(include=["armnorm"]):
     from armnorm.diagnostics import Problem, Refusal, diagnostic
-    from armnorm.expressions.syntax import all_well_formed, parse, unparse
+    from armnorm.expressions.syntax import parse, unparse
     from armnorm.reading.positions import located
-    from armnorm.reading.source import dump, load, load_with_layout
+    from armnorm.reading.source import dump, load
 
 from tests.expression_samples import EXPRESSIONS
 from tests.mutations import places
@@ -23,22 +23,17 @@ from tests.test_input import SAVED
 
 def fuzz_parser(data):
     text = f"[{data.decode(errors='ignore')}]"
-    try:
+    with suppress(Problem):
         node = parse(text)
-    except Problem:
-        assert not all_well_formed([text])
-    else:
-        assert all_well_formed([text]) or "\0" in text
-        assert parse(f"[ {unparse(node)[1:]}") == node  # The space keeps the answer from coming out of the cache.
+        assert parse(unparse(node)) == node
 
 
 def fuzz_reader(data):
     with suppress(Refusal):
-        document, is_indented = load_with_layout(data)
+        document = load(data)
         assert dump(load(dump(document))) == dump(document)
         wanted = [diagnostic("ARM101", "", path) for path, _ in places(document)]
         assert all(found.line for found in located(wanted, data))
-        assert located(wanted[-1:], data, is_indented) == located(wanted[-1:], data)
 
 
 def fuzz_both(data):

@@ -2,13 +2,16 @@
 
 import copy
 import pickle
+import sys
 from collections import OrderedDict
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event, Semaphore
 
 import pytest
 
 import armnorm
-from armnorm.transforms import CHAIN
-from tests.builders import LOGIN, module, nullable, reader, site, template
+from armnorm.transforms import list_resources
+from tests.builders import LOGIN, module, nullable, reader, template
 from tests.cases.declarations import MAYBE
 
 INNER = template({"r": reader(v="[parameters('p')]")}, parameters={"p": nullable("object")})
@@ -35,13 +38,27 @@ def test_modules_that_are_only_nearly_equal_stay_apart():
     assert list(map(type, values)) == [int, bool, int]
 
 
-def test_the_chain_by_hand_gives_what_convert_gives():
-    level = given = template(
-        {"a": site("a"), "b": reader(depends_on=["a"], v="[parameters('p')]")}, parameters={"p": nullable("int")}
-    )
-    for step in CHAIN:
-        level = step(level)
-    assert level == armnorm.convert(given)
+def test_threads_leave_the_recursion_limit_as_it_was():
+    """The first to come is the first to leave, which is when saving and restoring in each thread goes wrong."""
+    inside, may_leave = Semaphore(0), [Event() for _ in range(3)]
+
+    class Held(dict):
+        def items(self):  # Reading the argument calls this.
+            inside.release()
+            may_leave[self["metadata"]["turn"]].wait()
+            return super().items()
+
+    usual = sys.getrecursionlimit()
+    with ThreadPoolExecutor(3) as pool:
+        running = []
+        for turn in range(3):
+            running.append(pool.submit(list_resources, Held(template(metadata={"turn": turn}))))
+            inside.acquire()
+        assert sys.getrecursionlimit() > usual
+        for turn, future in enumerate(running):
+            may_leave[turn].set()
+            future.result()
+    assert sys.getrecursionlimit() == usual
 
 
 def test_any_json_like_data_is_taken():

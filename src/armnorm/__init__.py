@@ -7,7 +7,7 @@ from armnorm.diagnostics import Diagnostic, Refusal
 
 if TYPE_CHECKING:
     from armnorm.conversion.checking import Check, check
-    from armnorm.conversion.pipeline import convert
+    from armnorm.converting import convert
     from armnorm.evaluation.expansion import expand
     from armnorm.marketplace.packaging import package
     from armnorm.verifying import Verification, verify
@@ -19,7 +19,7 @@ __all__ = ["Check", "Diagnostic", "Refusal", "Verification", "check", "convert",
 _HOMES = {
     "Check": "conversion.checking",
     "check": "conversion.checking",
-    "convert": "conversion.pipeline",
+    "convert": "converting",
     "expand": "evaluation.expansion",
     "package": "marketplace.packaging",
     "Verification": "verifying",

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from armnorm.conversion.pipeline import convert
+from armnorm.converting import convert
 from armnorm.evaluation.expansion import arguments_in
 from armnorm.evaluation.surroundings import Target
 from armnorm.evaluation.verdicts import Verification, compare

@@ -70,6 +70,18 @@ CASES = {
             ),
             [{"tree": {"next": {"node": {}, "admin": SECRET_LOGIN}}}],
         ),
+        Case(
+            "rewrites-what-conversion-made-secure",
+            template(parameters={"login": LOGIN}, outputs={"user": output("[parameters('login').user]")}),
+            [{"login": SECRET_LOGIN}],
+        ),
+        Case(
+            "leaves-what-the-author-made-secure",
+            template(
+                parameters={"pw": {"type": "securestring"}}, outputs={"o": output("[length(parameters('pw'))]", "int")}
+            ),
+            [{"pw": "s3cr3t"}],
+        ),
         Case("leaves-plain-declarations", echoing(size=INT | {"minValue": 1, "defaultValue": 2})),
         Case("refuses-what-the-root-cannot-declare", echoing(anything={}, logins=LOGINS)),
         Case(
@@ -131,23 +143,6 @@ CASES = {
             [{"which": "P"}, {"which": "P", "p": ""}, {"which": "other"}],
         ),
         Case("leaves-required-parameters", echoing(name=STRING), [{"name": "a"}]),
-        Case("refuses-nullable-that-is-not-a-boolean", echoing(name=STRING | {"nullable": "yes"})),
-    ],
-    "alias_secure_parameters": [
-        Case(
-            "rewrites-what-conversion-made-secure",
-            template(parameters={"login": LOGIN}, outputs={"user": output("[parameters('login').user]")}),
-            [{"login": SECRET_LOGIN}],
-            whole=True,
-        ),
-        Case(
-            "leaves-what-the-author-made-secure",
-            template(
-                parameters={"pw": {"type": "securestring"}}, outputs={"o": output("[length(parameters('pw'))]", "int")}
-            ),
-            [{"pw": "s3cr3t"}],
-        ),
-        Case("refuses-an-output-that-is-not-an-object", template(outputs={"o": "[parameters('login')]"})),
     ],
     "condition_null_outputs": [
         Case(

@@ -35,6 +35,20 @@ CASES = {
     "remove_existing_resources": [
         Case("rewrites-an-unused-one-away", template({"store": existing("store"), "site": site("site")})),
         Case(
+            "rewrites-away-the-variables-that-only-an-unused-existing-resource-read",
+            template(
+                {"store": existing("[variables('name')]"), "r": reader(v="[variables('shared')]")},
+                parameters={"on": BOOL},
+                variables={
+                    "name": "[concat(variables('shared'), variables('parts')[0])]",
+                    "shared": "a",
+                    "neverUsed": "b",
+                    "copy": [loop("parts", 1, input="c")],
+                },
+            ),
+            ON_AND_OFF,
+        ),
+        Case(
             "rewrites-a-dependency-as-a-gate",
             template({"store": existing("store"), "site": reader(depends_on=["store"])}),
         ),

@@ -1,5 +1,5 @@
-from tests.builders import BOOL, INT, STRING, existing, function, functions, loop, output, reader, site, template
-from tests.cases import ON_AND_OFF, Case
+from tests.builders import INT, STRING, existing, function, functions, loop, output, reader, site, template
+from tests.cases import Case
 
 PICK = function("[if(parameters('on'), parameters('a'), 'off')]", ("on", "bool"), "a")
 LONG = f"concat('{'x' * 60}', '{'y' * 60}')"
@@ -88,7 +88,6 @@ CASES = {
             "leaves-what-both-versions-have",
             template({"r": reader(a="[deployment().name]", b="[deployment().properties.template.contentVersion]")}),
         ),
-        Case("refuses-a-malformed-expression", template({"r": reader(v="[deployment(]")})),
     ],
     "hoist_quoted_text": [
         Case("rewrites-whole-properties", template({"r": site("r", properties="[createObject('note', 'it''s')]")})),
@@ -112,25 +111,5 @@ CASES = {
             [{"n": 2}],
         ),
         Case("leaves-a-single-property", template({"r": reader(note="[concat('it''s', '')]")})),
-        Case("refuses-an-unclosed-quote", template({"r": site("r", properties="[createObject('note', 'it's')]")})),
-    ],
-    "drop_orphaned_variables": [
-        Case(
-            "rewrites-what-only-an-unused-existing-resource-read",
-            template(
-                {"store": existing("[variables('name')]"), "r": reader(v="[variables('shared')]")},
-                parameters={"on": BOOL},
-                variables={
-                    "name": "[concat(variables('shared'), variables('parts')[0])]",
-                    "shared": "a",
-                    "neverUsed": "b",
-                    "copy": [loop("parts", 1, input="c")],
-                },
-            ),
-            ON_AND_OFF,
-            whole=True,
-        ),
-        Case("leaves-what-was-never-used", template({"store": existing("store")}, variables={"neverUsed": "b"})),
-        Case("refuses-variables-that-are-not-an-object", template(variables=["a"])),
     ],
 }

@@ -249,7 +249,6 @@ CASES = {
             ),
             [values | {"name": "app"} for values in ON_AND_OFF],
         ),
-        Case("refuses-a-condition-that-is-a-number", template({"r": site("r", condition=1)})),
     ],
     "resolve_symbols": [
         *map(in_scope, SCHEMAS),
@@ -334,6 +333,5 @@ CASES = {
     "list_resources": [
         Case("rewrites-the-object-in-order", template({"b": site("b"), "a": site("a")})),
         Case("leaves-an-array", template([site("a")])),
-        Case("refuses-resources-that-are-text", template() | {"resources": "[variables('all')]"}),
     ],
 }

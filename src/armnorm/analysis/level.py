@@ -149,13 +149,13 @@ class Level:
         return level
 
     def printed(self) -> "Level":
-        """The same level as plain JSON. What no transform has touched keeps its text."""
+        """The same level as plain JSON. What no transform has touched keeps its text, unless it is wrapped."""
         level = self
         for name in SECTIONS:
             changes = {
                 position: new_node(Site, (node, path, calls, unparse(node), is_key))
                 for position, (node, path, calls, text, is_key) in enumerate(level._indexed(name))
-                if text is None
+                if text is None or "\n" in text
             }
             level = level._with_sites(name, changes)
         return level

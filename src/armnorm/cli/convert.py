@@ -6,10 +6,12 @@ from typing import Any
 
 import click
 
-from armnorm.cli.options import FILE, compact_option, conversion_options, report_options
+from armnorm.cli.options import FILE, compact_option, conversion_options, report_options, shaping_options
 from armnorm.cli.output import finish, is_terminal_input, write
 from armnorm.cli.report import Report, grouped, reporting
-from armnorm.conversion.pipeline import Options, lower, render
+from armnorm.conversion.options import Options
+from armnorm.conversion.pipeline import render
+from armnorm.converting import convert_document
 from armnorm.reading.files import Input, file_refusal, write_atomically
 
 
@@ -17,6 +19,7 @@ from armnorm.reading.files import Input, file_refusal, write_atomically
 @click.argument("file", type=FILE, required=False)
 @click.option("-o", "--output", type=FILE, default="-", help="Write here, and only on success.")
 @compact_option
+@shaping_options
 @conversion_options
 @report_options()
 def convert(file: str | None, output: str, compact: bool, style: str, query: Any, **options: Any) -> None:
@@ -39,7 +42,7 @@ def run_convert(file: str, output: str, options: Options, compact: bool, *, each
     source = Input(file)
     document = source.load()
     with source.placing_refusals():
-        result = lower(document, options)
+        result = convert_document(document, options)
     # The output gets no name, so that finding lines can reuse its memory.
     deliver = partial(write, sys.stdout) if output == "-" else partial(write_atomically, output)
     deliver(render(result.template, compact=compact) if result.changed or compact else source.data)

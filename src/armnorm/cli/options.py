@@ -5,6 +5,8 @@ from typing import Any, TypeVar
 
 import click
 
+from armnorm.cli.bicep_option import bicep_option
+from armnorm.conversion.options import Options
 from armnorm.rewriting.context import LOSSES
 
 _Command = TypeVar("_Command", bound=Callable[..., None])
@@ -20,7 +22,16 @@ def loss_options(command: _Command) -> _Command:
 
 
 def conversion_options(command: _Command) -> _Command:
-    return loss_options(click.option("--strict", is_flag=True, help="Fail on warnings.")(command))
+    strict = click.option("--strict", is_flag=True, help="Fail on warnings.")
+    text = "Accept this warning or finding. May be repeated."
+    ignore = click.option("--ignore", metavar="CODE", multiple=True, callback=_ignorable, help=text)
+    return loss_options(strict(ignore(command)))
+
+
+def shaping_options(command: _Command) -> _Command:
+    prune = click.option("--prune", is_flag=True, help="Drop what can never deploy.")
+    text = "Prune, repair, and fail if Partner Center's arm-ttk would."
+    return prune(click.option("--marketplace", is_flag=True, help=text)(command))
 
 
 def target_options(command: _Command) -> _Command:
@@ -36,10 +47,17 @@ def target_options(command: _Command) -> _Command:
 
 
 def report_options(*styles: str) -> Callable[[_Command], _Command]:
-    choice = click.Choice(styles or ("text", "json", "github", "sarif"))
+    choice = click.Choice(styles or ("text", "json", "github", "azure-pipelines", "sarif"))
     style = click.option("--format", "style", type=choice, default="text", help="The form of the report.")
     query = click.option("--query", metavar="JMESPATH", callback=_compiled, help="Print part of the JSON report.")
-    return lambda command: style(query(command))
+    return lambda command: bicep_option(style(query(command)))
+
+
+def _ignorable(context: click.Context, option: click.Parameter, codes: tuple[str, ...]) -> frozenset[str]:
+    try:
+        return Options.of(ignore=codes).ignore
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
 
 
 def _compiled(context: click.Context, option: click.Parameter, query: str | None) -> Any:

@@ -1,15 +1,23 @@
 """What the user asks of a conversion."""
 
 import re
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeAlias
 
+from armnorm.analysis.interface import Interface
 from armnorm.diagnostics.codes import CODES
 from armnorm.rewriting.context import LOSSES
+from armnorm.template.structure import Resource, Template
+
+# Given a deployment with a `templateLink`, and its normalized level: the interface of the converted template.
+Links: TypeAlias = Callable[[Resource, Template], Interface | None]
 
 
 class Options(NamedTuple):
-    """`prune` is heeded before the chain, and `marketplace` by those who call the pipeline."""
+    """`prune` is heeded before the chain, and `marketplace` by those who call the pipeline.
+
+    A linked template is converted `as_module`, and its parent learns the result's interface from `links`.
+    """
 
     allow: frozenset[str] = frozenset()
     root_only: bool = False
@@ -17,6 +25,8 @@ class Options(NamedTuple):
     ignore: frozenset[str] = frozenset()
     prune: bool = False
     marketplace: bool = False
+    as_module: bool = False
+    links: Links | None = None
 
     @staticmethod
     def of(

@@ -1,7 +1,7 @@
 """Converts a template at every depth: modules first, then the chain."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 from armnorm.analysis.interface import Interface
 from armnorm.analysis.level import Level
@@ -13,17 +13,14 @@ from armnorm.conversion.options import Options
 from armnorm.diagnostics import Diagnostic, Path, Refusal, as_written, diagnostic, has_errors
 from armnorm.diagnostics.codes import CODES, NO_1_0_FORM
 from armnorm.diagnostics.limits import ARM_TEMPLATE_BYTES, deep_input_allowed
-from armnorm.reading.source import dump, private_copy
+from armnorm.reading.source import dump
 from armnorm.rewriting.context import Context
 from armnorm.template.documents import require_template
 from armnorm.template.modules import BODY, Module, fold_levels, modules_in, with_bodies
-from armnorm.template.structure import Resource, Template, deployment_properties, resources_in
+from armnorm.template.structure import Template, deployment_properties, resources_in
 from armnorm.transforms import CHAIN, adapt_module_calls
 
-__all__ = ["Conversion", "Links", "Options", "convert", "lower", "refuse_if_needed", "render"]
-
-# Given a deployment with a `templateLink` and its normalized level, the interface of the converted template.
-Links: TypeAlias = Callable[[Resource, Template], Interface | None]
+__all__ = ["Conversion", "Options", "lower", "refuse_if_needed", "render"]
 
 
 class Conversion(NamedTuple):
@@ -37,26 +34,6 @@ class Conversion(NamedTuple):
     kept: tuple[Path, ...] = ()  # the templates that stay 2.0
 
 
-def convert(
-    template: Mapping[str, Any],
-    *,
-    allow: Iterable[str] = (),
-    root_only: bool = False,
-    strict: bool = False,
-    on_warning: Callable[[Diagnostic], object] | None = None,
-) -> Template:
-    """Returns `template` as plain 1.0, in a new dict. Raises `Refusal`, with every reason, if that is not possible.
-
-    `allow` names the losses to accept: "null-outputs", "no-retries" and "nested-2.0". `root_only` leaves modules as
-    they are. `on_warning` is given each warning and note, and `strict` refuses if there is a warning.
-    """
-    result = lower(private_copy(template), Options.of(allow, root_only, strict))
-    if on_warning:
-        for found in result.diagnostics:
-            on_warning(found)
-    return dict(private_copy(result.template))
-
-
 def render(template: Template, *, compact: bool) -> bytes:
     """Indentation counts towards ARM's 4 MB, so it is left out where it alone would break that limit."""
     if not compact and len(indented := dump(template, indent=True)) <= ARM_TEMPLATE_BYTES:
@@ -65,12 +42,9 @@ def render(template: Template, *, compact: bool) -> bytes:
 
 
 @deep_input_allowed()
-def lower(document: Any, options: Options, *, as_module: bool = False, links: Links | None = None) -> Conversion:
-    """Converts plain JSON data, or raises `Refusal`.
-
-    A linked template is converted `as_module`, and its parent learns the result's interface from `links`.
-    """
-    converter = _Converter(options, as_module, links)
+def lower(document: Any, options: Options) -> Conversion:
+    """Converts plain JSON data, or raises `Refusal`."""
+    converter = _Converter(options)
     try:
         result = fold_levels(require_template(document), converter.level, converter.modules)
         found = [*result.diagnostics, *converter.boxes_read_from_afar(result)]
@@ -93,8 +67,8 @@ def refuse_if_needed(diagnostics: list[Diagnostic], options: Options) -> list[Di
 
 
 class _Converter:
-    def __init__(self, options: Options, as_module: bool, links: Links | None) -> None:
-        self._options, self._as_module, self._links = options, as_module, links
+    def __init__(self, options: Options) -> None:
+        self._options, self._links = options, options.links
         self._boxed_outputs: set[str] = set()
 
     def modules(self, level: Template) -> Iterator[Module]:
@@ -104,7 +78,7 @@ class _Converter:
     def level(self, template: Template, modules: dict[Path, Conversion], is_top: bool) -> Conversion:
         changed = {path: module for path, module in modules.items() if module.changed}
         interfaces = {path: module.interface for path, module in changed.items()} | self._linked(template)
-        context = Context(is_root=is_top and not self._as_module, allow=self._options.allow, modules=interfaces)
+        context = Context(is_root=is_top and not self._options.as_module, allow=self._options.allow, modules=interfaces)
         bodies = {path: module.template for path, module in changed.items()}
         original = Level.read(with_bodies(template, bodies), context.diagnostics.append)
         nested = self._nested(original, modules)
