@@ -22,6 +22,8 @@ def pytest_generate_tests(metafunc):
         given = metafunc.config.getoption("cases")
         folders = cases_below(given) if given else cases_below(TRAPS) + EXAMPLES
         metafunc.parametrize("case_folder", folders, ids=lambda folder: folder.name)
+    if "seed" in metafunc.fixturenames:
+        metafunc.parametrize("seed", range(metafunc.config.getoption("generated")))
 
 
 def pytest_collection_modifyitems(config, items):

@@ -1,13 +1,14 @@
 """Deploys each case before and after conversion, and compares what Azure would have been asked."""
 
 import pytest
-from hypothesis import Phase, given, settings
 
+import armnorm
 from tests.builders import as_arguments
 from tests.cases import deployable_cases
+from tests.engine.form import form_faults
 from tests.engine.traces import first_error
-from tests.engine.verdicts import PASSES, faults_of, verdict_on
-from tests.generator import deployments
+from tests.engine.verdicts import PASSES, faults_of, faults_with, verdict_on
+from tests.generator import MAY_BE_REFUSED, deployment
 
 pytestmark = pytest.mark.engine
 CASES = deployable_cases()
@@ -28,17 +29,26 @@ def test_folder(engine, convert, case_folder, record_property):
     record_property("tally", f"the verdict is {verdict}")
 
 
-def test_generated(engine, convert, pytestconfig):
-    accepted = []
+def test_generated(engine, convert, seed, record_property):
+    original, parameter_sets, shapes = deployment(seed)
+    try:
+        converted = convert(original)
+    except armnorm.Refusal as refusal:
+        assert shapes & MAY_BE_REFUSED
+        assert {found.code for found in refusal.diagnostics if found.severity == "error"} == {"ARM110"}
+        record_property("tally", "a generated template is refused for an opaque id")
+        return
+    assert form_faults(original, converted) == []
+    record_property("tally", "a generated template converts")
+    for parameters in parameter_sets:
+        if first_error(expected := engine.deploy(original, parameters)):
+            record_property("tally", "the original rejects a generated parameter set")
+        else:
+            assert faults_with(engine, original, converted, parameters, expected) == []
+            record_property("tally", "a generated parameter set deploys the same")
 
-    @settings(max_examples=pytestconfig.getoption("generated"), phases=[Phase.generate])
-    @given(deployments())
-    def deploys_the_same(deployment):
-        original, parameter_sets = deployment
-        valid = [parameters for parameters in parameter_sets if not first_error(engine.deploy(original, parameters))]
-        assert faults_of(engine, original, convert(original), valid) == []
-        accepted.append(len(valid))
 
-    deploys_the_same()
-    print(f"{len(accepted)} templates; the original deploys with {sum(accepted)} of {3 * len(accepted)} parameter sets")
-    assert sum(accepted) > 2 * len(accepted)
+def test_most_generated_originals_deploy(engine):
+    """Or `test_generated` would compare nothing."""
+    errors = [first_error(engine.deploy(each.template, each.parameter_sets[0])) for each in map(deployment, range(20))]
+    assert errors.count(None) >= 18
