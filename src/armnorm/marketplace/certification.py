@@ -1,15 +1,14 @@
 """Whether Partner Center would accept an offer, as it stands."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from armnorm.diagnostics import Diagnostic, as_written
-from armnorm.marketplace import offer_rules
+from armnorm.diagnostics.limits import deep_input_allowed
+from armnorm.marketplace.inspection.offer import Inspected
+from armnorm.marketplace.rules import RULES, language_version
+from armnorm.marketplace.tracing import traced
 from armnorm.reading.files import Input
-from armnorm.reading.source import load
-from armnorm.template.normalizing import normalized
-
-_MAIN, _UI = "mainTemplate.json", "createUiDefinition.json"
 
 
 class OfferFile(NamedTuple):
@@ -20,16 +19,36 @@ class OfferFile(NamedTuple):
     original: Any = None
 
 
-def certify(files: Mapping[str, OfferFile], *, service_catalog: bool = False) -> list[Diagnostic]:
-    """The placed findings on an offer's JSON files, which are given by their names in the package."""
-    if _MAIN not in files:
-        return []
-    main = files[_MAIN]
-    template = normalized(load(main.data))
-    in_main = [] if service_catalog else offer_rules.missing_attribution(template)
-    in_ui = []
-    if _UI in files:
-        ui = load(files[_UI].data)
-        in_main += offer_rules.unmatched_parameters(ui, template)
-        in_ui = files[_UI].source.placed(offer_rules.unmatched_outputs(ui, template))
-    return in_ui + main.source.placed(as_written(main.original or template, each) for each in in_main)
+def certify(
+    files: Mapping[str, OfferFile], *, service_catalog: bool = False, nested_2_0: bool = True
+) -> list[Diagnostic]:
+    """The placed findings on an offer's JSON files, which are given by their names in the package.
+
+    `nested_2_0` accepts modules that are 2.0, as conversion leaves them only when it is told to.
+    """
+    originals = {name: file.original for name, file in files.items()}
+    by_file: dict[str, list[Diagnostic]] = {}
+    for name, found in findings({name: file.data for name, file in files.items()}, originals, service_catalog):
+        if not (nested_2_0 and found.code == language_version.RULE.code and found.keys[1:]):
+            by_file.setdefault(name, []).append(found)
+    return [each for name, found in by_file.items() for each in files[name].source.placed(dict.fromkeys(found))]
+
+
+def findings(
+    files: Mapping[str, bytes], originals: Mapping[str, Any], service_catalog: bool = False
+) -> Iterator[tuple[str, Diagnostic]]:
+    """Each with its file's name, and with keys into that file's original, if it has one."""
+    with deep_input_allowed():
+        offer = Inspected(files)
+        shipped = {document.name: document.value for document in offer.documents}
+        for rule in RULES:
+            for name, keys, message, hint, text, line in (
+                rule.match(offer) if rule.everywhere or not service_catalog else ()
+            ):
+                found = Diagnostic(rule.code, message, keys, hint or rule.meaning.hint, rule=rule.meaning)
+                if line:
+                    yield name, found._replace(line=line, column=1)
+                elif (original := originals.get(name)) is None:
+                    yield name, as_written(shipped[name], found)
+                else:
+                    yield name, found._replace(keys=traced(keys, shipped[name], original, text))

@@ -1,0 +1,1 @@
+"""An offer as arm-ttk sees it, for the rules to share."""

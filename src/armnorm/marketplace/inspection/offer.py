@@ -1,0 +1,82 @@
+"""Which of an offer's files arm-ttk takes for what."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any
+
+from armnorm.marketplace.inspection.blind_spots import Locator
+from armnorm.marketplace.inspection.documents import MAIN_NAMES, Document, Part
+from armnorm.marketplace.inspection.powershell import member, members
+
+_UI = "createuidefinition.json"
+
+
+class Inspected:
+    """`files` are the JSON files by their names in the package. One at the root has a main template's name."""
+
+    def __init__(self, files: Mapping[str, bytes]) -> None:
+        self.documents = [Document(name, files[name]) for name in sorted(files, key=_listing_order)]
+        self.locators = {document: Locator(document) for document in self.documents}
+        self.main = next(filter(None, map(self.at_root, MAIN_NAMES)), None)
+        self.ui = self.at_root(_UI)
+
+    def at_root(self, lower_name: str) -> Document | None:
+        return next((each for each in self.documents if each.name.lower() == lower_name and each.value), None)
+
+    @cached_property
+    def templates(self) -> list[Document]:
+        return [each for each in self.documents if each is self.main or "deploymenttemplate" in each.schema.lower()]
+
+    @cached_property
+    def levels(self) -> list[Part]:
+        return [part for template in self.templates for part in (template.root, *template.inner)]
+
+    @cached_property
+    def borrower(self) -> Document | None:
+        """A linked template with no inner ones is tested with those of the main template, as if they were its own."""
+        exempt = ("parameters.", "prereq.", "createuidefinition.", *MAIN_NAMES)
+        return next((each for each in self.templates if not each.inner and not each.base_name.startswith(exempt)), None)
+
+    def roles(self) -> Iterator[tuple[Part, bool]]:
+        """Each level with whether it is judged as part of a main template. Some are judged both ways."""
+        for part in self.levels:
+            yield part, part.document.base_name in MAIN_NAMES
+            if part.keys and part.document is self.main and self.borrower:
+                yield part, False
+
+    @cached_property
+    def parameter_files(self) -> list[Document]:
+        return [
+            each
+            for each in self.documents
+            if "deploymentparameters" in each.schema.lower()
+            or (each.value and not each.schema and each.base_name.endswith(".parameters.json"))
+        ]
+
+    @cached_property
+    def ui_outputs(self) -> dict[str, Any]:
+        return dict(members(self.ui and self.ui.value, "parameters", "outputs"))
+
+    def parameter(self, name: str) -> Any:
+        return member(self.main and self.main.value, "parameters", name)
+
+    def templates_beside_ui(self) -> Iterator[tuple[Document, Document | None]]:
+        """The templates that the UI's outputs are compared with, and the file that causes it, if not the UI itself.
+
+        Some files set off the UI's tests again, which then take the template that was read last.
+        """
+        if not (self.ui and (last := self.main)):
+            return
+        yield last, None
+        for each in self.documents:
+            if each in self.templates:
+                last = each
+            elif last is not self.main and each.base_name != _UI:
+                label = each.schema.lower() or each.base_name.removesuffix(".json")
+                if "all" in label or "createuidefinition" in label:  # "all" is the name of a group of tests.
+                    yield last, each
+
+
+def _listing_order(name: str) -> tuple[list[str], str]:
+    *folders, base_name = name.lower().split("/")
+    return folders, base_name
