@@ -9,16 +9,31 @@ if TYPE_CHECKING:
     from armnorm.conversion.checking import Check, check
     from armnorm.converting import convert
     from armnorm.evaluation.expansion import expand
+    from armnorm.marketplace.checking import Certification, check_offer
     from armnorm.marketplace.packaging import package
     from armnorm.verifying import Verification, verify
 
 __version__ = "0.1.0"
-__all__ = ["Check", "Diagnostic", "Refusal", "Verification", "check", "convert", "expand", "package", "verify"]
+__all__ = [
+    "Certification",
+    "Check",
+    "Diagnostic",
+    "Refusal",
+    "Verification",
+    "check",
+    "check_offer",
+    "convert",
+    "expand",
+    "package",
+    "verify",
+]
 
 # Loaded on first use, so that no command pays for another's imports.
 _HOMES = {
     "Check": "conversion.checking",
     "check": "conversion.checking",
+    "Certification": "marketplace.checking",
+    "check_offer": "marketplace.checking",
     "convert": "converting",
     "expand": "evaluation.expansion",
     "package": "marketplace.packaging",

@@ -55,8 +55,9 @@ class Locator:
 
 def _surplus(value: Any, pair: bytes) -> int:
     text = dump(value, indent=True)
-    doubled = text.count(b"[[") if pair == b"[]" else 0  # arm-ttk takes these for ARM's escape.
-    return text.count(pair[:1]) - doubled - text.count(pair[1:])
+    # arm-ttk takes a run of opening brackets for ARM's escape, and counts it as one.
+    opened = len(re.findall(rb"\[+", text)) if pair == b"[]" else text.count(b"{")
+    return opened - text.count(pair[1:])
 
 
 def _cause(value: Any, keys: Path, pair: bytes) -> Path:

@@ -6,7 +6,7 @@ from typing import Any
 
 from armnorm.marketplace.inspection.blind_spots import Locator
 from armnorm.marketplace.inspection.documents import MAIN_NAMES, Document, Part
-from armnorm.marketplace.inspection.powershell import member, members
+from armnorm.marketplace.inspection.powershell import member, members, truthy
 
 _UI = "createuidefinition.json"
 
@@ -21,7 +21,7 @@ class Inspected:
         self.ui = self.at_root(_UI)
 
     def at_root(self, lower_name: str) -> Document | None:
-        return next((each for each in self.documents if each.name.lower() == lower_name and each.value), None)
+        return next((each for each in self.documents if each.name.lower() == lower_name and truthy(each.value)), None)
 
     @cached_property
     def templates(self) -> list[Document]:
