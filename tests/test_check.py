@@ -89,7 +89,7 @@ PAST_A_LIMIT = {
     "disabled-items": template([sites("a", 800, condition=False), site("b")]),
     "count-in-a-variable": template([sites("a", "[length(variables('v'))]")], variables={"v": "[range(0, 801)]"}),
     "in-a-module": template([module("m", template([sites("a", 801)]))]),
-    "count-of-an-outer-scope": template([outer("m", template([sites("a", "[variables('n')]")]))], variables={"n": 801}),
+    "in-outer-scope": template([outer("m", template([sites("a", 801)]))]),
     "name": template([module("m" * 65, PLAIN)]),
     "name-with-a-hash": template([module(f"[format('{'m' * 52}{{0}}', uniqueString('a'))]", PLAIN)]),
     "name-in-a-variable": template([module("[variables('v')]", PLAIN)], variables={"v": "m" * 65}),
@@ -101,6 +101,7 @@ FINE = {
     "a-property-called-language-version": template([site("a", properties={"languageVersion": "3.11"})]),
     "a-template-in-metadata": template([], metadata={"source": OPTIONAL}),
     "the-word-references": template([site("[concat('references(', 'a)')]")]),
+    "computed-sections-in-outer-scope": template([outer("m", PLAIN | {"resources": "[createArray()]"})]),
     "800-items": template([sites("a", 400), sites("b", 400)]),
     "a-count-that-the-caller-chooses": template(
         [sites("a", "[parameters('n')]")], parameters={"n": {"type": "int", "defaultValue": 900}}
@@ -141,4 +142,10 @@ def test_what_nested_2_0_left_in_place_passes_with_that_option(kept):
     converted = armnorm.convert(original, allow=["nested-2.0"])
     assert armnorm.check(converted, allow=["nested-2.0"]).ok
     assert not armnorm.check(converted).ok
-    assert not armnorm.check(original, allow=["nested-2.0"]).ok
+    left_to_do = found_in(original, "ARM401", allow=["nested-2.0"])
+    assert [found.partition(".")[0] for found in left_to_do] == ["resources[1]"]
+
+
+def test_with_its_finding_ignored_check_says_only_whether_it_converts():
+    assert armnorm.check(OPTIONAL, ignore=["ARM401"]) == (True, True, [])
+    assert not armnorm.check(template({"m": GRAPH_MODULE}), ignore=["ARM401"]).ok

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from armnorm.analysis.level import Level
-from armnorm.analysis.types import Types
 from armnorm.conversion.audit import Finding, calls_of_2_0, constructs
 from armnorm.diagnostics import Path, Problem
 from armnorm.expressions.nodes import Expr, call, get, is_call
@@ -20,37 +19,37 @@ _CONSEQUENCES = ("existing", "resources", "languageVersion")
 _IMPORTED = re.compile(r"_[0-9]+\.")
 
 
-def signs_of_2_0(level: Template) -> list[Finding]:
+def signs_of_2_0(level: Level) -> list[Finding]:
     """What ARM takes only in 2.0. User-defined functions are older than that."""
-    return [*(sign for sign in constructs(level) if sign.kind != "function"), *calls_of_2_0(Level.read(level))]
+    return [*(sign for sign in constructs(level.template) if sign.kind != "function"), *calls_of_2_0(level)]
 
 
-def explanation(level: Template, modules_with_secrets: Iterable[Path]) -> tuple[str, Path]:
+def explanation(level: Level, modules_with_secrets: Iterable[Path]) -> tuple[str, Path]:
     """The words that follow "is 2.0", and the place to show."""
     causes = [
-        *(sign for sign in constructs(level) if sign.kind not in _CONSEQUENCES),
-        *calls_of_2_0(Level.read(level)),
+        *(sign for sign in constructs(level.template) if sign.kind not in _CONSEQUENCES),
+        *calls_of_2_0(level),
         *secure_outputs(level),
         *(Finding("module", f"a secure output of the module '{path[-1]}'", path) for path in modules_with_secrets),
-        *_unnamed_modules(level),
+        *_unnamed_modules(level.template),
         *(
             Finding("import", f"the imported variable '{name}'", ("variables", name))
-            for name in level.get("variables", ())
+            for name in level.template.get("variables", ())
             if _IMPORTED.match(name)
         ),
     ]
     if causes:
         return f"because of {listed(causes)}", causes[0].path
-    if "experimental" in str(level["languageVersion"]).lower():
+    if "experimental" in str(level.template["languageVersion"]).lower():
         return "because of an experimental feature in bicepconfig.json", ("languageVersion",)
-    return f"for a reason that JSON does not show. Look for {'; or '.join(_suspects(level))}", ("languageVersion",)
+    suspects = "; or ".join(_suspects(level.template))
+    return f"for a reason that JSON does not show. Look for {suspects}", ("languageVersion",)
 
 
-def secure_outputs(level: Template) -> Iterator[Finding]:
+def secure_outputs(level: Level) -> Iterator[Finding]:
     """Such an output makes Bicep write 2.0 for the template, and for its parent too."""
-    types = Types(level)
-    for name, declared in types.outputs.items():
-        if types.holds_secret(declared):
+    for name, declared in level.types.outputs.items():
+        if level.types.holds_secret(declared):
             yield Finding("secure output", f"the secure output '{name}'", ("outputs", name))
 
 
