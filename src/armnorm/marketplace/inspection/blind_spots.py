@@ -1,10 +1,12 @@
-"""What arm-ttk cannot locate in a file's text. It counts brackets with no regard for strings or comments."""
+"""What arm-ttk cannot locate in a file's text. It counts braces with no regard for strings or comments."""
 
 import re
+from itertools import takewhile
 from typing import Any
 
 from armnorm.diagnostics import Path
-from armnorm.marketplace.inspection.documents import Document, Finding, Part, children, section_of
+from armnorm.marketplace.inspection.documents import Document, Finding, Part, children
+from armnorm.marketplace.inspection.powershell import key_of
 from armnorm.reading.source import dump
 
 _ASIDE_HINT = "remove it, or pack with --compact"
@@ -18,47 +20,66 @@ class Locator:
 
     def obstacle(self, keys: Path, start: Path = ()) -> Finding | None:
         """What keeps arm-ttk from finding the value at `keys`, when it sets out from `start`."""
-        value = self._document.value
+        holder = self._document.value
         for end, key in enumerate(keys, 1):
-            value = value[key]
             if end > len(start) and isinstance(key, str):
-                if keys[:end] not in self._obstacles:
-                    self._obstacles[keys[:end]] = self._at_member(keys[:end], value)
-                if found := self._obstacles[keys[:end]]:
+                if (place := keys[:end]) not in self._obstacles:
+                    self._obstacles[place] = self._before(place, holder) or self._within(place, holder[key])
+                if found := self._obstacles[place]:
                     return found
+            holder = holder[key]
         return None
 
-    def section(self, part: Part, name: str) -> set[Path]:
-        """The section's path, if there is one and arm-ttk finds it."""
-        keys = section_of(part, name)
-        return {keys} if keys and not self.obstacle(keys, part.keys) else set()
+    def parameters(self, part: Part) -> tuple[set[Path], Finding | None]:
+        """As much of the `parameters` section as arm-ttk sees, and what hides the rest."""
+        if (key := key_of(part.value, "parameters")) is None:
+            return set(), None
+        keys, section = (*part.keys, key), part.value[key]
+        if found := self._before(keys, part.value):
+            return set(), found
+        if (surplus := _surplus(section)) in (0, 1):  # One brace too many only makes the section longer.
+            return {keys}, None
+        ends_early = surplus < 0 and isinstance(section, dict)
+        seen = takewhile(lambda name: not _surplus(section[name]), section if ends_early else ())
+        return {(*keys, name) for name in seen}, self._within(keys, section)
 
-    def _at_member(self, keys: Path, value: Any) -> Finding | None:
-        name = self._document.name
-        if not re.fullmatch(r"\w+", str(keys[-1])):
+    def _before(self, keys: Path, holder: dict[str, Any]) -> Finding | None:
+        name, key = self._document.name, str(keys[-1])
+        earlier = {other: holder[other] for other in takewhile(key.__ne__, holder)}
+        if type(holder[key]) is list and not keys[1:] and not re.search(rb'":\[[^\]]|\[\d+\]', dump(earlier)):
+            return None  # For an array that it cannot find, arm-ttk takes the first in the file.
+        if not re.fullmatch(r"\w+", key):
             return Finding(name, keys, "a key with punctuation", "rename it")
         for aside in self._document.asides:
             # A member that is commented out whole reads like any other.
-            hides_key = (*aside.holder, aside.before) == keys and not (":" in aside.text and aside.text.endswith(","))
-            if hides_key or (type(value) is list and aside.holder == keys):
+            if (*aside.holder, aside.before) == keys and not (":" in aside.text and aside.text.endswith(",")):
+                return Finding(name, keys, "a comment", _ASIDE_HINT, line=aside.line)
+        if type(holder[key]) is list and _surplus(holder[key], rb"\[+", b"]") > 0:
+            return Finding(name, _cause(holder[key], keys, rb"\[+", b"]"), "an unmatched bracket", _BALANCE_HINT)
+        objects = {other: value for other, value in earlier.items() if isinstance(value, dict)}
+        return self._unbalanced(keys[:-1], objects) if _surplus(objects) > 0 else None
+
+    def _within(self, keys: Path, value: Any) -> Finding | None:
+        if type(value) is not list:
+            return self._unbalanced(keys, value)
+        for aside in self._document.asides:
+            if aside.holder == keys:
                 what = "a trailing comma" if aside.text == "," else "a comment"
-                return Finding(name, keys, what, _ASIDE_HINT, line=aside.line)
-        if type(value) is list and _surplus(value, b"[]") > 0:
-            return Finding(name, _cause(value, keys, b"[]"), "an unmatched bracket", _BALANCE_HINT)
-        for place, each in (
-            [((*keys, at), item) for at, item in enumerate(value)] if type(value) is list else [(keys, value)]
-        ):
-            if isinstance(each, dict) and _surplus(each, b"{}"):
-                return Finding(name, _cause(each, place, b"{}"), "an unmatched brace", _BALANCE_HINT)
+                return Finding(self._document.name, keys, what, _ASIDE_HINT, line=aside.line)
+        return next(filter(None, (self._unbalanced((*keys, at), item) for at, item in enumerate(value))), None)
+
+    def _unbalanced(self, keys: Path, value: Any) -> Finding | None:
+        if isinstance(value, dict) and _surplus(value):
+            return Finding(self._document.name, _cause(value, keys), "an unmatched brace", _BALANCE_HINT)
         return None
 
 
-def _surplus(value: Any, pair: bytes) -> int:
+def _surplus(value: Any, opener: bytes = rb"\{", closer: bytes = b"}") -> int:
+    """`opener` is a pattern, because arm-ttk counts a run of opening brackets as one."""
     text = dump(value, indent=True)
-    # arm-ttk takes a run of opening brackets for ARM's escape, and counts it as one.
-    opened = len(re.findall(rb"\[+", text)) if pair == b"[]" else text.count(b"{")
-    return opened - text.count(pair[1:])
+    return len(re.findall(opener, text)) - text.count(closer)
 
 
-def _cause(value: Any, keys: Path, pair: bytes) -> Path:
-    return next((_cause(child, (*keys, key), pair) for key, child in children(value) if _surplus(child, pair)), keys)
+def _cause(value: Any, keys: Path, *marks: bytes) -> Path:
+    inside = (_cause(child, (*keys, key), *marks) for key, child in children(value) if _surplus(child, *marks))
+    return next(inside, keys)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from armnorm.diagnostics import Diagnostic, Path, Refusal
 from armnorm.marketplace.inspection.comments import Aside, asides_in
-from armnorm.marketplace.inspection.powershell import is_one_of, key_of, member, truthy
+from armnorm.marketplace.inspection.powershell import is_one_of, member, truthy
 from armnorm.reading.source import dump, load
 
 MAIN_NAMES = ("maintemplate.json", "azuredeploy.json", "prereq.azuredeploy.json")
@@ -148,7 +148,3 @@ def has_inner_scope(properties: Any) -> bool:
 
 def _holds_inner_template(holder: dict[str, Any], keys: Path) -> bool:
     return has_inner_scope(holder) or any(is_one_of(key, "policyrule") for key in keys[1:])
-
-
-def section_of(part: Part, name: str) -> Path | None:
-    return None if (key := key_of(part.value, name)) is None else (*part.keys, key)

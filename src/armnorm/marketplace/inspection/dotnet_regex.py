@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 _ESCAPE = r"\\(?:[pP]\{[^}]*\}|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|c[@-_a-z]|k[<']\w+[>']|\d+|.|$)"
 _OPENER = r"\((?:\?(?:[:=!>]|<[=!]|[<'](?=[\w-])(?:\w+)?(?:-\w+)?[>']|[imnsx+-]*:|(?=\())|(?!\?))"
@@ -34,7 +35,10 @@ def _faults(pattern: str) -> Iterator[str]:
             if text[1:2].isdigit():
                 if len(text) == 2 and int(text[1]) > groups:
                     yield f"`{text}` names no group"
-            elif not (text[1:] in tuple("ABGZz") or (text[1:2] == "k" and text[2:]) or _is_escape(text)):
+            elif text[1:2] == "k" and text[2:]:
+                if f"(?{text[2:]}" not in pattern:
+                    yield f"`{text}` names no group"
+            elif not (text[1:] in tuple("ABGZz") or _is_escape(text)):
                 yield f"`{text}` is no escape"
         elif token["other"] in ("[", "("):
             yield "a `[` is never closed" if text == "[" else "a `(?` starts no known kind of group"
@@ -49,9 +53,11 @@ def _faults(pattern: str) -> Iterator[str]:
 def _faults_in_set(body: str) -> Iterator[str]:
     parts = re.findall(f"{_ESCAPE}|.", body, re.DOTALL)
     yield from (f"`{part}` is no escape" for part in parts if part[0] == "\\" and not _is_escape(part))
+    if ("-", "[") in pairwise(parts[1:]):  # .NET would subtract a second set here, which no browser does.
+        yield "`-[` starts a set within a set"
     while parts[2:]:
         low, dash, high = parts[:3]
-        if dash == "-" and low != "\\-" and high != "[" and (start := _character(low)):
+        if dash == "-" and low != "\\-" and (start := _character(low)):
             if (end := _character(high)) is None or end < start:
                 yield f"`{low}-{high}` is no range"
             del parts[:2]

@@ -29,7 +29,7 @@ def match(offer: Inspected) -> Iterator[Finding]:
         is_fit = names_parameter(spot.value, main.value)
         if path.startswith(".parameters") or ".parameters." in path:
             if spot.parents and has_inner_scope(spot.parents[0]):
-                is_fit = names_parameter(member(spot.value, "value"), None)
+                is_fit = is_fit and names_parameter(member(spot.value, "value"), None)
             elif "resources.#.properties.parameters" not in path:
                 continue
         if not is_fit:

@@ -32,7 +32,7 @@ def hosts_in(text: str) -> list[str]:
 
 def match(offer: Inspected) -> Iterator[Finding]:
     for part in offer.levels:
-        for keys, text, line in part.texts_with(_HOSTS, offer.locators[part.document].section(part, "parameters")):
+        for keys, text, line in part.texts_with(_HOSTS, offer.locators[part.document].parameters(part)[0]):
             for host in hosts_in(text):
                 yield Finding(part.document.name, keys, f"this names the host {host}", text=host, line=line)
 

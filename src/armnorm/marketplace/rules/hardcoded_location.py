@@ -49,18 +49,14 @@ def _in_parameter(part: Part, in_main: bool) -> Iterator[Finding]:
 def _implied(part: Part, offer: Inspected) -> Iterator[Finding]:
     locator = offer.locators[part.document]
     deployments = (spot.keys[:-1] for spot in part.of_type("microsoft.resources/deployments"))
-    excused = locator.section(part, "parameters") | {
-        keys for keys in deployments if not locator.obstacle(keys, part.keys)
-    }
+    excused, obstacle = locator.parameters(part)
+    excused |= {keys for keys in deployments if not locator.obstacle(keys, part.keys)}
     for keys, text, line in part.texts_with(IMPLIED_LOCATIONS, excused):
         used = "resourceGroup().location" if IMPLIED_LOCATIONS[0] in text.lower() else "deployment().location"
-        found = Finding(part.document.name, keys, f"this uses {used}", text=used.lower(), line=line)
-        is_default = is_one_of(keys[len(part.keys)] if keys != part.keys else None, "parameters")
-        if is_default and (obstacle := locator.obstacle(keys[: len(part.keys) + 1], part.keys)):
-            found = obstacle._replace(
-                message=f"{obstacle.message} hides `parameters` from arm-ttk, which alone may use {used}"
-            )
-        yield found
+        if obstacle and keys != part.keys and is_one_of(keys[len(part.keys)], "parameters"):
+            yield obstacle._replace(message=f"{obstacle.message} hides from arm-ttk that {used} is a default")
+        else:
+            yield Finding(part.document.name, keys, f"this uses {used}", text=used.lower(), line=line)
 
 
 def _in_resources(part: Part) -> Iterator[Finding]:

@@ -11,10 +11,14 @@ from armnorm.marketplace.inspection.rule import Rule, in_each_level
 def match(part: Part) -> Iterator[Finding]:
     for name, declared in members(part.value, "parameters"):
         given = [bound for bound in ("minValue", "maxValue") if key_of(declared, bound)]
-        if odd := [bound for bound in given if type(member(declared, bound)) is not int]:
+        if odd := [bound for bound in given if not _is_long(member(declared, bound))]:
             yield part.finding(("parameters", name, odd[0]), f"the `{odd[0]}` of '{name}' is not an integer")
         elif len(given) == 1:
             yield part.finding(("parameters", name, given[0]), f"the parameter '{name}' has only a `{given[0]}`")
+
+
+def _is_long(value: object) -> bool:
+    return type(value) is int and -(2**63) <= value < 2**63
 
 
 RULE = Rule(
