@@ -14,6 +14,7 @@ from armnorm.cli.package import run_package
 from armnorm.cli.report import Report, as_annotations, grouped, inert, place_of, refused
 from armnorm.conversion.pipeline import Options
 from armnorm.diagnostics import diagnostic
+from armnorm.marketplace.packaging import PackageOptions
 
 _MAX_SUMMARY_ROWS = 100
 _DEFAULT_OUTPUTS = {"convert": "mainTemplate.json", "package": "offer.zip"}
@@ -56,8 +57,9 @@ def _run(command: str, output: str) -> Report:
     if command in _DEFAULT_OUTPUTS:
         if output.splitlines() != [output] or output == "-":
             raise _BadInput("`output` must be one file name")
-        run = run_convert if command == "convert" else run_package
-        return run(paths[0], output, options, _flag("compact"))
+        if command == "package":
+            return run_package(paths[0], output, options, PackageOptions(compact=_flag("compact")))
+        return run_convert(paths[0], output, options, _flag("compact"))
     if command == "check":
         return run_check(paths, options)
     if command == "verify":

@@ -1,96 +1,83 @@
-"""Which files of an offer's folder go into its package."""
+"""Finds an offer's template and UI definition in a folder that may hold much else."""
 
 import os
-import re
-import zipfile
-from collections.abc import Callable, Iterator
-from itertools import count
+import posixpath
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from armnorm.diagnostics import Diagnostic
-from armnorm.reading.files import file_diagnostic, file_refusal, readable
-from armnorm.template.documents import kind_of
+from armnorm.diagnostics import Diagnostic, Refusal
+from armnorm.reading.files import Input, file_diagnostic, file_refusal
+from armnorm.reading.offers import MAIN, UI, Folder, usual_templates
 
-MAIN, UI = "mainTemplate.json", "createUiDefinition.json"
-_MAIN_SOURCE = "mainTemplate.bicep"
-_ROOT_NAMES = {name.lower(): name for name in (MAIN, UI, _MAIN_SOURCE, "viewDefinition.json")}
-_PARAMETERS_NAME = re.compile(r"(^|\.)parameters\.(.*\.)?json")
-_MAX_ENTRIES = 20_000
+_MAX_LISTED = 5
 
 
-def files_to_pack(folder: Path, output: Path, report: Callable[[Diagnostic], None]) -> dict[str, Path]:
-    """By their names in the package. Parameter files are among them still, because only their content tells."""
-    files: dict[str, Path] = {}
-    for name, path in _visible_files(folder, output, report):
-        if (name := _ROOT_NAMES.get(name.lower(), name)) in files:
-            report(file_diagnostic("ARM505", f"another file is packed as {name} too", str(path)))
-        if _is_package(path):
-            report(file_diagnostic("ARM508", "this is taken for an earlier package, and left out", str(path)))
-        else:
-            files[name] = path
-    source = files.get(_MAIN_SOURCE)
-    files = {name: path for name, path in files.items() if not _is_bicep_source(path)}
-    if source and files.setdefault(MAIN, source) != source:
-        report(file_diagnostic("ARM506", f"{MAIN} is packed, and may be older than this", str(source)))
-    if MAIN not in files:
-        hint = "give the offer's main template one of these names"
-        report(file_diagnostic("ARM501", f"the folder has no {MAIN} or {_MAIN_SOURCE}", str(folder / MAIN), hint))
-    if UI not in files:
-        report(file_diagnostic("ARM501", f"the folder has no {UI}", str(folder / UI)))
-    return files
+class Choice(NamedTuple):
+    """`name` is the path within the folder, or None for a file outside it."""
+
+    source: Input
+    name: str | None
 
 
-def _visible_files(folder: Path, output: Path, report: Callable[[Diagnostic], None]) -> Iterator[tuple[str, Path]]:
-    """Each visible file, with its name in the package. A link is followed only to a visible file of the folder."""
-    root, own_output = Path(os.path.realpath(folder)), Path(os.path.realpath(output))
-    entries = count(1)
-
-    def below(directory: Path, ancestors: frozenset[Path]) -> Iterator[tuple[str, Path]]:
-        try:
-            visible = sorted(path for path in directory.iterdir() if not path.name.startswith("."))
-        except OSError as error:
-            raise file_refusal("ARM001", f"cannot read the folder: {error.strerror}", str(directory)) from None
-        for path in visible:
-            if next(entries) > _MAX_ENTRIES:
-                raise file_refusal("ARM005", f"the folder has more than {_MAX_ENTRIES:,} entries", str(folder))
-            real = Path(os.path.realpath(path))
-            if real == own_output:
-                continue
-            is_inside = real.is_relative_to(root) and not any(part[0] == "." for part in real.relative_to(root).parts)
-            if not is_inside or real in ancestors or not real.exists():
-                report(file_diagnostic("ARM504", "this link leads to no visible file of the folder", str(path)))
-            elif real.is_dir():
-                yield from below(path, ancestors | {real})
-            elif real.is_file():
-                yield readable(path.relative_to(folder).as_posix()), path
-
-    return below(folder, frozenset([root]))
+def choose(folder: Folder, main: str | None, ui: str | None) -> tuple[Choice, Choice, list[Diagnostic]]:
+    """The template, the UI definition, and what there is to say about the choice."""
+    template = _found(folder, _main_name(folder)) if main is None else _given(folder, main)
+    definition = _found(folder, _ui_name(folder, home_of(template))) if ui is None else _given(folder, ui)
+    warnings = []
+    stem, extension = posixpath.splitext(template.name or "")
+    if main is None and extension.lower() == ".json" and (source := folder.find(f"{stem}.bicep")):
+        message = f"{template.name} is packed, and may be older than this"
+        hint = f"add --main {source} to have it built afresh, or --main {template.name}"
+        warnings.append(file_diagnostic("ARM506", message, folder.place_of(source), hint))
+    return template, definition, warnings
 
 
-def _names(path: Path) -> tuple[str, str]:
-    return path.name.lower(), os.path.basename(os.path.realpath(path)).lower()
+def home_of(main: Choice) -> str:
+    return posixpath.dirname(main.name or "")
 
 
-def _is_package(path: Path) -> bool:
-    """It may hold what the publisher has since taken out of the offer."""
-    if path.suffix.lower() != ".zip":
-        return False
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return {MAIN.lower(), UI.lower()} <= set(map(str.lower, archive.namelist()))
-    except (OSError, ValueError, NotImplementedError, zipfile.BadZipFile):
-        return False
+def _found(folder: Folder, name: str) -> Choice:
+    if others := [other for other in folder.names if other != name and other.lower() == name.lower()]:
+        raise file_refusal("ARM505", f"{name} differs from this only in letter case", folder.place_of(others[0]))
+    return Choice(folder.input(name), name)
 
 
-def _is_bicep_source(path: Path) -> bool:
-    return any(name.endswith((".bicep", ".bicepparam")) or name == "bicepconfig.json" for name in _names(path))
+def _given(folder: Folder, file: str) -> Choice:
+    """A path from the offer's folder, or else from the working directory."""
+    path = os.path.normpath(within) if os.path.exists(within := os.path.join(folder.path, file)) else file
+    parent, root = Path(os.path.realpath(os.path.dirname(path))), os.path.realpath(folder.path)
+    name = (parent.relative_to(root) / os.path.basename(path)).as_posix() if parent.is_relative_to(root) else None
+    return Choice(Input(path), name)
 
 
-def is_parameters_file(path: Path, document: Any) -> bool:
-    """Told by name or by content, and generously, because these may hold the publisher's own secrets."""
-    entries = document.values() if type(document) is dict else ()
-    is_bare = bool(entries) and all(
-        type(entry) is dict and entry.keys() in ({"value"}, {"reference"}) for entry in entries
-    )
-    return is_bare or kind_of(document) == "parameters" or any(_PARAMETERS_NAME.search(name) for name in _names(path))
+def _main_name(folder: Folder) -> str:
+    """At the top, or else in the one folder below that has a UI definition too."""
+    homes = [""] if usual_templates(folder) else sorted({posixpath.dirname(name) for name in _ui_names(folder)})
+    names = [name for home in homes for name in usual_templates(folder, home)]
+    if not names:
+        message = "the folder has no mainTemplate, main or azuredeploy, as .json or .bicep"
+        raise file_refusal("ARM501", message, folder.place_of(MAIN), "name the template with --main FILE")
+    return _only(names, "the template", "--main", folder)
+
+
+def _ui_name(folder: Folder, home: str) -> str:
+    """Beside the template, or else at the top, or else the only one."""
+    if name := folder.find(posixpath.join(home, UI)) or folder.find(UI):
+        return name
+    if not (names := _ui_names(folder)):
+        raise file_refusal(
+            "ARM501", f"the folder has no {UI}", folder.place_of(UI), "add one, or name it with --ui FILE"
+        )
+    return _only(names, "the UI definition", "--ui", folder)
+
+
+def _ui_names(folder: Folder) -> list[str]:
+    return [name for name in folder.names if posixpath.basename(name).lower() == UI.lower()]
+
+
+def _only(names: list[str], what: str, option: str, folder: Folder) -> str:
+    if names[1:]:
+        more = f", or one of {len(names) - _MAX_LISTED} more" if names[_MAX_LISTED:] else ""
+        message = f"{what} could be {' or '.join(map(repr, names[:_MAX_LISTED]))}{more}"
+        raise Refusal([file_diagnostic("ARM509", message, folder.path, f"choose with {option} FILE")])
+    return names[0]

@@ -1,17 +1,13 @@
 """What Partner Center and the service catalog expect of a template and its UI."""
 
-import posixpath
-from collections.abc import Container, Iterator
 from typing import Any
 
 from armnorm.analysis.facts import Facts
 from armnorm.diagnostics import Diagnostic, as_written, diagnostic
 from armnorm.expressions.nodes import named_by
-from armnorm.expressions.syntax import is_expression
 from armnorm.template.normalizing import normalized
 from armnorm.template.structure import (
     Template,
-    deployment_properties,
     is_deployment,
     lower_keys,
     module_body,
@@ -63,38 +59,6 @@ def _has_attribution(level: Template) -> bool:
         or ((body := module_body(resource, level)) is not None and _has_attribution(normalized(body)))
         for _, resource in resources_in(level)
     )
-
-
-def missing_links(template: Template, own_name: str, packed: Container[str]) -> list[Diagnostic]:
-    """The literal `relativePath` links that lead to no file of the package."""
-    return [
-        diagnostic("ARM501", f"the package has no '{link}'", ("resources",), "add the linked template, as JSON")
-        for link in dict.fromkeys(_relative_paths(template))
-        if posixpath.normpath(posixpath.join(posixpath.dirname(own_name), link)) not in packed
-    ]
-
-
-def _relative_paths(level: Template) -> Iterator[str]:
-    for _, resource in resources_in(level):
-        link = lower_keys(deployment_properties(resource).get("templateLink")).get("relativepath")
-        if type(link) is str and not is_expression(link):
-            yield link
-        elif (body := module_body(resource, level)) is not None:
-            yield from _relative_paths(normalized(body))
-
-
-def links_to_others(level: Template, packed: list[str]) -> bool:
-    """Whether some `templateLink`, at any depth, names none of the `packed` templates."""
-    facts = Facts(level)
-    names = [name.rpartition("/")[2].lower() for name in packed]
-    for _, resource in resources_in(level):
-        if link := deployment_properties(resource).get("templateLink"):
-            texts = [text.lower() for text in _texts(link, facts)]
-            if not any(name in text for name in names for text in texts):
-                return True
-        elif (body := module_body(resource, level)) is not None and links_to_others(normalized(body), packed):
-            return True
-    return False
 
 
 def _texts(value: Any, facts: Facts) -> list[str]:

@@ -1,30 +1,46 @@
 """`package`: the zip that Partner Center and the service catalog take."""
 
-import io
 import os
-import zipfile
-from collections.abc import Callable, Iterable
-from contextlib import suppress
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
+from zipfile import is_zipfile
 
-from armnorm.conversion.pipeline import Options, lower, refuse_if_needed, render
-from armnorm.diagnostics import Diagnostic, Problem, Refusal, as_written, diagnostic
-from armnorm.diagnostics.limits import deep_input_allowed
-from armnorm.marketplace import offer_rules
-from armnorm.marketplace.offer_folder import MAIN, UI, files_to_pack, is_parameters_file
-from armnorm.reading.files import Input, file_diagnostic, file_refusal, read_bytes, write_atomically
-from armnorm.template.documents import kind_of
-from armnorm.template.normalizing import normalized
-from armnorm.template.structure import Template, lower_keys
+from armnorm.conversion.pipeline import Options, refuse_if_needed
+from armnorm.diagnostics import Diagnostic, Refusal, diagnostic
+from armnorm.diagnostics.limits import MAX_FILE_BYTES, deep_input_allowed
+from armnorm.marketplace.archive import SERVICE_CATALOG_BYTES, Content, write_zip
+from armnorm.marketplace.certification import OfferFile, certify
+from armnorm.marketplace.contents import private
+from armnorm.marketplace.contents.candidates import Candidates
+from armnorm.marketplace.contents.selection import Loaded, Selection
+from armnorm.marketplace.linked_templates import convert_all
+from armnorm.marketplace.offer_folder import Choice, choose, home_of
+from armnorm.marketplace.tracking import deployment_name, with_tracking
+from armnorm.reading.compiling import compiling
+from armnorm.reading.files import file_diagnostic, file_refusal, readable
+from armnorm.reading.offers import MAIN, MAX_UNPACKED_BYTES, UI, Folder, unpacks_outside
+from armnorm.template.documents import kind_of, require_template
 
-_SNIFFED_BYTES = 4096
+
+class PackageOptions(NamedTuple):
+    main: str | None = None
+    ui: str | None = None
+    include: Sequence[str] = ()
+    exclude: Sequence[str] = ()
+    tracking_id: str | None = None
+    service_catalog: bool = False
+    compact: bool = False
+    no_restore: bool = False
 
 
-class _Converted(NamedTuple):
-    source: Input
-    document: Any
-    template: Template
+class Package(NamedTuple):
+    """`main` and `ui` are the user's files. `left_out` has the reason for each, unless it is that nothing names it."""
+
+    main: str
+    ui: str
+    packed: list[str]
+    left_out: dict[str, str]
     diagnostics: list[Diagnostic]
 
 
@@ -32,138 +48,144 @@ def package(
     folder: str | os.PathLike[str],
     output: str | os.PathLike[str],
     *,
+    main: str | os.PathLike[str] | None = None,
+    ui: str | os.PathLike[str] | None = None,
+    include: Iterable[str] = (),
+    exclude: Iterable[str] = (),
+    tracking_id: str | None = None,
+    service_catalog: bool = False,
     allow: Iterable[str] = (),
+    ignore: Iterable[str] = (),
     root_only: bool = False,
     strict: bool = False,
     compact: bool = False,
+    no_restore: bool = False,
     on_warning: Callable[[Diagnostic], object] | None = None,
 ) -> list[str]:
     """Writes the offer in `folder` to the zip `output`, and returns the names in it.
 
-    The options are those of `convert`. On `Refusal`, nothing is written.
+    The options are those of the command. `on_warning` is also given a note for each file that is left out.
+    On `Refusal`, nothing is written.
     """
-    options = Options.of(allow, root_only, strict)
-    _require_fit_output(Path(output))
-    offer = _Offer(options._replace(strict=False), compact)
-    with deep_input_allowed():
-        for name, path in files_to_pack(Path(folder), Path(output), offer.diagnostics.append).items():
-            offer.add(name, path)
-        offer.review()
-    refuse_if_needed(offer.diagnostics, options)
-    write_atomically(os.fspath(output), _zipped(offer.contents))
+    main, ui = (None if path is None else os.fspath(path) for path in (main, ui))
+    include, exclude = ([globs] if isinstance(globs, str) else list(globs) for globs in (include, exclude))
+    own = PackageOptions(main, ui, include, exclude, tracking_id, service_catalog, compact, no_restore)
+    built = build(os.fspath(folder), os.fspath(output), Options.of(allow, root_only, strict), own)
     if on_warning:
-        for found in offer.diagnostics:
+        for found in built.diagnostics:
             on_warning(found)
-    return sorted(offer.contents)
-
-
-def _require_fit_output(output: Path) -> None:
-    if str(output) == "-":
-        raise file_refusal("ARM006", "the package cannot go to standard output", "<stdout>", "name a .zip file")
-    if output.suffix.lower() != ".zip" and output.is_file():
-        raise file_refusal("ARM006", "the package would replace another kind of file", str(output), "name a .zip file")
-
-
-class _Offer:
-    def __init__(self, options: Options, compact: bool) -> None:
-        self.diagnostics: list[Diagnostic] = []
-        self.contents: dict[str, bytes] = {}
-        self._options, self._compact = options, compact
-        self._templates: dict[str, _Converted] = {}
-        self._ui: tuple[Input, Any] | None = None
-
-    def add(self, name: str, path: Path) -> None:
-        source = Input(str(path))
-        try:
-            with source.placing_refusals():
-                if name == MAIN:
-                    self._add_template(name, source, source.load())
-                elif name == UI:
-                    self._add_ui(source, source.load())
-                else:
-                    self._add_other(name, source, _document_if_json(source))
-        except Refusal as refusal:
-            self.diagnostics += refusal.diagnostics
-
-    def review(self) -> None:
-        for name, converted in self._templates.items():
-            found = (
-                self._unsettled(converted)
-                + offer_rules.missing_links(converted.template, name, self.contents)
-                + (self._review_main(converted.template) if name == MAIN else [])
+        for name, reason in built.left_out.items():
+            on_warning(
+                file_diagnostic("ARM507", f"left out: {reason or 'nothing names it'}", os.path.join(folder, name))
             )
-            self.diagnostics += converted.source.placed(as_written(converted.document, each) for each in found)
-
-    def _add_template(self, name: str, source: Input, document: Any) -> None:
-        result = lower(document, self._options)
-        self._templates[name] = _Converted(source, document, normalized(result.template), result.diagnostics)
-        is_rewritten = result.changed or self._compact
-        self.contents[name] = render(result.template, compact=self._compact) if is_rewritten else source.data
-
-    def _add_ui(self, source: Input, document: Any) -> None:
-        if kind_of(document) != "ui" and not offer_rules.ui_outputs(document):
-            hint = "write one that has `parameters.outputs`"
-            raise Refusal([diagnostic("ARM003", "this is not a UI definition", hint=hint)])
-        self._ui, self.contents[UI] = (source, document), source.data
-
-    def _add_other(self, name: str, source: Input, document: Any) -> None:
-        if kind_of(document) != "template" and is_parameters_file(Path(source.path), document):
-            message = "this is taken for a parameters file, and left out"
-            self.diagnostics.append(file_diagnostic("ARM507", message, source.path))
-        elif _is_linked_template(document):
-            self._add_template(name, source, document)
-        else:
-            self.contents[name] = read_bytes(source.path) if document is None else source.data
-
-    def _unsettled(self, converted: _Converted) -> list[Diagnostic]:
-        """Conversion's warnings, less those that packaging settles."""
-        others = [name for name in self._templates if name != MAIN]
-        links_out = True
-        with suppress(Problem):
-            links_out = offer_rules.links_to_others(converted.template, others)
-
-        def is_settled(found: Diagnostic) -> bool:
-            is_link = found.code == "ARM302" and str(found.keys[-1]).lower() == "templatelink"
-            return found.code == "ARM304" or (is_link and not links_out)
-
-        return [found for found in converted.diagnostics if not is_settled(found)]
-
-    def _review_main(self, template: Template) -> list[Diagnostic]:
-        found: list[Diagnostic] = []
-        if self._ui:
-            source, ui = self._ui
-            self.diagnostics += source.placed(offer_rules.unmatched_outputs(ui, template))
-            found += offer_rules.unmatched_parameters(ui, template)
-        try:
-            return found + offer_rules.missing_attribution(template)
-        except Problem as problem:
-            return [*found, problem.at(("resources",))]
+    return built.packed
 
 
-def _document_if_json(source: Input) -> Any:
-    """What is not JSON is packed as it is, unless it is a template or its parameters gone wrong."""
-    start = read_bytes(source.path, _SNIFFED_BYTES).replace(b"\0", b"").lower()
-    is_json = source.path.lower().endswith((".json", ".jsonc"))
-    is_arm = b"deploymenttemplate.json" in start or b"deploymentparameters.json" in start
-    try:
-        return source.load() if is_json or is_arm else None
-    except Refusal:
-        if is_json and is_arm:
-            raise
-        return None
+@deep_input_allowed()
+def build(path: str, output: str, options: Options, own: PackageOptions) -> Package:
+    tracking = None if own.tracking_id is None else deployment_name(own.tracking_id)
+    _require_fit_output(output)
+    folder = Folder(path)
+    main_choice, ui_choice, found = choose(folder, own.main, own.ui)
+    with compiling(no_restore=own.no_restore) as compilation:
+        main, ui = _loaded(main_choice, require_template), _loaded(ui_choice, _require_ui)
+    candidates = Candidates(
+        folder, home_of(main_choice), own.include, own.exclude, taken=_names(main_choice, ui_choice)
+    )
+    selection = Selection(candidates, main, ui.document)
+    with main.source.placing_refusals():
+        tracked = with_tracking(main.document, tracking) if tracking else main.document
+    templates, of_templates = convert_all(
+        selection, tracked, ui.document, options._replace(strict=False), compact=own.compact
+    )
+
+    made = {name: OfferFile(data, *selection.templates[name]) for name, data in templates.items()}
+    made[UI] = OfferFile(ui.source.data, ui.source)
+    copied = {name: candidates.origins[name] for name in sorted(selection.files.difference(selection.templates))}
+    found += [*compilation.take_warnings(), *candidates.diagnostics, *selection.diagnostics, *of_templates]
+    found += [*_unfit_names(folder, [*made, *copied]), *_embedded_keys(made)]
+    if len(templates) == len(selection.templates):
+        found += certify(made | dict(_json_files(folder, copied)), service_catalog=own.service_catalog)
+    sources = {*copied.values(), *_names(main_choice, ui_choice)}
+    sources |= {candidates.origins[name] for name in selection.templates if name != MAIN}
+    _require_no_file_of_the_offer(output, folder, sources)
+    if sum(map(folder.size_of, copied.values())) > MAX_UNPACKED_BYTES:
+        raise file_refusal("ARM005", f"the package's files add up to more than {MAX_UNPACKED_BYTES // 2**30} GB", path)
+    refuse_if_needed(found := list(dict.fromkeys(found)), options)
+
+    contents: dict[str, Content] = {name: file.data for name, file in made.items()}
+    contents |= {name: partial(folder.open, origin) for name, origin in copied.items()}
+    left_out = _left_out(folder, candidates, sources, output)
+    if write_zip(output, contents, service_catalog=own.service_catalog) > SERVICE_CATALOG_BYTES:
+        found.append(file_diagnostic("ARM515", "the package is past the 120 MB that the service catalog takes", output))
+    return Package(main.source.name, ui.source.name, sorted(contents), left_out, found)
 
 
-def _is_linked_template(document: Any) -> bool:
-    members = lower_keys(document)
-    return kind_of(document) == "template" and ("contentversion" in members or "languageversion" in members)
+def _names(*choices: Choice) -> list[str]:
+    return [choice.name for choice in choices if choice.name]
 
 
-def _zipped(contents: dict[str, bytes]) -> bytes:
-    """No time, owner, mode or order of the file system gets in, so the same input gives the same bytes."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name in sorted(contents):
-            entry = zipfile.ZipInfo(name)
-            entry.create_system, entry.external_attr = 3, 0o100644 << 16
-            archive.writestr(entry, contents[name], zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()
+def _loaded(choice: Choice, require: Callable[[Any], object]) -> Loaded:
+    document = choice.source.load()
+    with choice.source.placing_refusals():
+        require(document)
+    return Loaded(choice.source, document)
+
+
+def _require_ui(document: Any) -> None:
+    """Certification says what an incomplete one lacks."""
+    if type(document) is not dict or kind_of(document) in ("template", "parameters"):
+        hint = "write one that has `parameters.outputs`"
+        raise Refusal([diagnostic("ARM003", "this is not a UI definition", hint=hint)])
+
+
+def _json_files(folder: Folder, copied: dict[str, str]) -> Iterator[tuple[str, OfferFile]]:
+    for name, origin in copied.items():
+        if name.lower().endswith((".json", ".jsonc")) and folder.size_of(origin) <= MAX_FILE_BYTES:
+            yield name, OfferFile((source := folder.input(origin)).read(), source)
+
+
+def _unfit_names(folder: Folder, names: list[str]) -> Iterator[Diagnostic]:
+    spellings: dict[str, str] = {}
+    for name in names:
+        if unpacks_outside(name):
+            yield file_diagnostic("ARM510", "this name would unpack outside the folder", folder.place_of(name))
+        elif "\\" in name or readable(name) != name or not name.isprintable():
+            message = "this name has a backslash or an unprintable character, and would unpack as another"
+            yield file_diagnostic("ARM510", message, folder.place_of(name))
+        elif (other := spellings.setdefault(name.lower(), name)) != name:
+            yield file_diagnostic("ARM505", f"{other} differs from this only in letter case", folder.place_of(name))
+
+
+def _embedded_keys(files: dict[str, OfferFile]) -> Iterator[Diagnostic]:
+    """Bicep's `loadTextContent` puts a file into the template."""
+    for file in files.values():
+        if private.holds_private_key(file.data):
+            yield file_diagnostic("ARM516", "this holds a private key", file.source.name)
+
+
+def _left_out(folder: Folder, candidates: Candidates, sources: set[str], output: str) -> dict[str, str]:
+    own_output = os.path.relpath(os.path.realpath(output), os.path.realpath(folder.path)).replace(os.sep, "/")
+    reasons = {name: candidates.reason_left_out(name) for name in folder.names if name not in sources}
+    reasons |= dict.fromkeys(folder.stray_links, "a link to no visible file of the folder")
+    return {readable(name): reasons[name] for name in sorted(reasons) if name != own_output}
+
+
+def _require_fit_output(output: str) -> None:
+    if output == "-":
+        raise file_refusal("ARM006", "the package cannot go to standard output", "<stdout>", "name a .zip file")
+    if os.path.isdir(output) or not os.path.basename(output):
+        raise file_refusal("ARM006", "this is a folder", output, "name a .zip file")
+    if os.path.isfile(output) and not all(each.lower().endswith(".zip") for each in (output, os.path.realpath(output))):
+        raise file_refusal("ARM006", "the package would replace another kind of file", output, "name a .zip file")
+
+
+def _require_no_file_of_the_offer(output: str, folder: Folder, sources: set[str]) -> None:
+    """Inside the folder, the only zip that may be replaced is an earlier package that does not ship."""
+    if not os.path.isfile(output):
+        return
+    is_at_stake = any(os.path.samefile(output, os.path.join(folder.path, name)) for name in sources)
+    if not is_at_stake and folder.holds(output) and is_zipfile(output):
+        is_at_stake = not private.is_package(output)
+    if is_at_stake:
+        raise file_refusal("ARM006", "the package would replace a file of the offer", output, "name another file")

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
-from typing import Any
+from typing import IO, Any
 
 from armnorm.diagnostics import Diagnostic, Refusal, diagnostic
 from armnorm.diagnostics.limits import MAX_FILE_BYTES
@@ -27,10 +27,14 @@ class Input:
         self.is_bicep = path.lower().endswith((".bicep", ".bicepparam"))
         self.data = b""
 
+    def read(self) -> bytes:
+        """The file's own bytes, cut off just past the limit. Diagnostics can be placed after this."""
+        self.data = self._source = self._read(MAX_FILE_BYTES + 1)
+        return self.data
+
     def load(self) -> Any:
         with self.placing_refusals():
-            self.data = self._source = self._read(MAX_FILE_BYTES + 1)
-            if self.data.startswith(_ZIP_SIGNATURE):
+            if self.read().startswith(_ZIP_SIGNATURE):
                 raise file_refusal("ARM002", "this is a zip file", self.name, "unzip it, and name the template in it")
             if self.is_bicep:
                 from armnorm.reading.bicep import compiled
@@ -87,25 +91,31 @@ def read_bytes(path: str, most: int = -1) -> bytes:
 
 
 def write_atomically(path: str, data: bytes) -> None:
+    with replacing(path) as file:
+        file.write(data)
+
+
+@contextmanager
+def replacing(path: str) -> Iterator[IO[bytes]]:
+    """A file that takes the place of `path` only if the block succeeds."""
+    is_device = os.path.exists(path) and not os.path.isfile(path)  # That or a pipe must not be replaced.
     try:
-        if os.path.exists(path) and not os.path.isfile(path):  # A device or a pipe must not be replaced.
-            with open(path, "wb") as file:
-                file.write(data)
-        else:
-            _replace(os.path.realpath(path), data)
+        with open(path, "wb") if is_device else _draft_of(os.path.realpath(path)) as file:
+            yield file
     except BrokenPipeError:
         raise
     except OSError as error:
         raise file_refusal("ARM006", f"cannot write it: {error.strerror}", path) from None
 
 
-def _replace(path: str, data: bytes) -> None:
+@contextmanager
+def _draft_of(path: str) -> Iterator[IO[bytes]]:
     draft = os.path.join(os.path.dirname(path), f".armnorm-{os.urandom(6).hex()}")
     try:
         with open(draft, "xb") as file:
             with suppress(FileNotFoundError), open(path, "r+b") as old:  # Opening it also proves it may be written.
                 os.chmod(draft, os.fstat(old.fileno()).st_mode)
-            file.write(data)
+            yield file
         os.replace(draft, path)
     finally:
         with suppress(FileNotFoundError):

@@ -1,6 +1,7 @@
 """An offer's folder or zip, as named files. A file is read only when it is asked for."""
 
 import os
+import posixpath
 import zlib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -18,8 +19,6 @@ MAX_ENTRIES = 200_000
 MAX_UNPACKED_BYTES = 4 * 2**30
 MAX_UNPACKED_JSON_BYTES = 256 * 2**20  # These are the files that get parsed.
 
-_USUAL_STEMS = ("mainTemplate", "main", "azuredeploy")
-
 
 def is_offer(path: str) -> bool:
     return os.path.isdir(path) or path.lower().endswith(".zip")
@@ -27,6 +26,13 @@ def is_offer(path: str) -> bool:
 
 def open_offer(path: str) -> "Offer":
     return Folder(path) if os.path.isdir(path) else Zip(path)
+
+
+def usual_templates(offer: "Offer", folder: str = "") -> list[str]:
+    """What could be the main template. A `mainTemplate` outranks the other names, and JSON its own Bicep source."""
+    paths = [posixpath.join(folder, stem) for stem in ("mainTemplate", "main", "azuredeploy")]
+    best, *others = (offer.find(f"{path}.json") or offer.find(f"{path}.bicep") for path in paths)
+    return [best] if best else [name for name in others if name]
 
 
 def unpacks_outside(name: str) -> bool:
@@ -54,6 +60,9 @@ class Offer:
     def input(self, name: str) -> Input:
         raise NotImplementedError
 
+    def size_of(self, name: str) -> int:
+        raise NotImplementedError
+
     def place_of(self, name: str) -> str:
         """What diagnostics call the file."""
         return readable(os.path.normpath(os.path.join(self.path, name)))
@@ -64,12 +73,11 @@ class Offer:
         return name if name in spellings else next(iter(spellings), None)
 
     def main(self) -> str:
-        """The main template. A `mainTemplate` outranks the other usual names, and JSON its own Bicep source."""
-        found = [name for stem in _USUAL_STEMS if (name := self.find(f"{stem}.json") or self.find(f"{stem}.bicep"))]
-        if not found:
+        """The main template."""
+        if not (found := usual_templates(self)):
             message = "there is no mainTemplate, main or azuredeploy here, as .json or .bicep"
             raise file_refusal("ARM501", message, self.path, "name the folder that holds the template, or the file")
-        if found[1:] and not found[0].lower().startswith("maintemplate."):
+        if found[1:]:
             raise file_refusal("ARM509", f"the template could be {' or '.join(found)}", self.path, "name the file")
         return found[0]
 
@@ -92,6 +100,9 @@ class Folder(Offer):
     def stray_links(self) -> list[str]:
         return self._listing[1]
 
+    def holds(self, path: str) -> bool:
+        return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(self.path))
+
     @contextmanager
     def open(self, name: str) -> Iterator[IO[bytes]]:
         try:
@@ -104,6 +115,10 @@ class Folder(Offer):
         source = Input(os.path.join(self.path, name))
         source.name = self.place_of(name)
         return source
+
+    def size_of(self, name: str) -> int:
+        with self.open(name) as file:
+            return os.fstat(file.fileno()).st_size
 
     @cached_property
     def _listing(self) -> tuple[list[str], list[str]]:
@@ -170,6 +185,9 @@ class Zip(Offer):
 
         source = Input(self.place_of(name), read)
         return source
+
+    def size_of(self, name: str) -> int:
+        return self._entries[name].file_size
 
     def _add(self, entry: ZipInfo) -> None:
         if unpacks_outside(entry.filename):

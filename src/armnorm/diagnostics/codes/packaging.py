@@ -10,13 +10,26 @@ CODES = {
         "A required parameter has no UI output",
         "add it to `parameters.outputs` in createUiDefinition.json, or give it a default",
     ),
-    "ARM504": Code("warning", "A link is left out of the package", "copy the file into the offer's folder"),
     "ARM505": Code("error", "Two files would have one name in the package", "remove or rename one of them"),
-    "ARM506": Code("warning", "mainTemplate.bicep is not used", "remove mainTemplate.json to have it built afresh"),
-    "ARM507": Code(
-        "note", "A parameters file is left out", "if the offer needs this file, give it another name and form"
-    ),
-    "ARM508": Code("note", "An earlier package is left out", "keep packages outside the offer's folder"),
+    "ARM506": Code("warning", "The template's Bicep source is not used", "choose between the two with --main FILE"),
+    "ARM507": Code("note", "A file is left out of the package", "if the offer needs it, add --include FILE"),
     "ARM509": Code("error", "It is unclear which file is meant", "choose with --main FILE and --ui FILE"),
     "ARM510": Code("error", "A name would unpack outside the offer's folder", "rename the file"),
+    "ARM511": Code("error", "A file that the deployment needs is excluded", "narrow the --exclude pattern"),
+    "ARM512": Code(
+        "error",
+        "It cannot be told which file a template names",
+        "give the parameter `allowedValues`, or name the files with --include GLOB",
+    ),
+    "ARM513": Code("warning", "A file that the deployment may need is left out", "name the files with --include GLOB"),
+    "ARM514": Code(
+        "error", "The deployment needs a private file", "if every customer may have it, name it with --include FILE"
+    ),
+    "ARM515": Code("note", "The package is too large for the service catalog", "Partner Center takes up to 1 GB"),
+    "ARM516": Code("error", "A template holds a private key", "pass the key as a secure parameter, or use Key Vault"),
+    "ARM517": Code(
+        "error",
+        "A linked template cannot be converted for all its callers",
+        "link to one file by its full name and pass its parameters inline, or make it a module",
+    ),
 }

@@ -1,0 +1,1 @@
+"""Which files go into the package: those that something in it names."""

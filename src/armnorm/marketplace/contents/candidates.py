@@ -1,0 +1,132 @@
+"""The files that could go into the package, under the names that they would have there."""
+
+import os
+import posixpath
+from collections.abc import Container, Sequence
+
+from armnorm.diagnostics import Diagnostic, diagnostic
+from armnorm.marketplace.contents import private
+from armnorm.marketplace.contents.file_index import FileIndex
+from armnorm.marketplace.contents.globs import Glob
+from armnorm.marketplace.contents.values import HOLE
+from armnorm.reading.files import Input, file_diagnostic, file_refusal
+from armnorm.reading.offers import MAIN, UI, VIEW, Folder, Offer, unpacks_outside
+
+MAX_FILE_BYTES = 2**30
+
+
+class Candidates:
+    """`home` is the main template's folder, which becomes the top of the package. Files outside it keep their paths.
+
+    `taken` are the files that ship under another name, as the template and the UI definition.
+    """
+
+    def __init__(
+        self,
+        offer: Offer,
+        home: str,
+        include: Sequence[str] = (),
+        exclude: Sequence[str] = (),
+        *,
+        taken: Container[str] = (),
+    ) -> None:
+        self._taken = taken
+        self.diagnostics: list[Diagnostic] = []
+        self._offer, self._home = offer, home and home + "/"
+        self._include, self._exclude = list(map(Glob, include)), list(map(Glob, exclude))
+        self._kinds: dict[str, str | None] = {}
+        names = [*offer.names, *(glob.path for glob in self._include if self._is_hidden_file(glob.path))]
+        self.origins = {name: name for name in names if not name.startswith(self._home)}
+        self.origins |= {name.removeprefix(self._home): name for name in names if name.startswith(self._home)}
+        self._settle_fixed_names()
+        self.index = FileIndex(self.origins)
+        self.included = [name for glob in self._include for name in self._included_by(glob)]
+
+    def place_of(self, name: str) -> str:
+        return self._offer.place_of(self.origins[name])
+
+    def input(self, name: str) -> Input:
+        return self._offer.input(self.origins[name])
+
+    def start_of(self, name: str, most: int = 4096) -> bytes:
+        with self._offer.open(self.origins[name]) as file:
+            return file.read(most)
+
+    def is_excluded(self, name: str) -> bool:
+        return any(glob.excludes(name) or glob.excludes(self.origins[name]) for glob in self._exclude)
+
+    def is_source(self, name: str) -> bool:
+        return name.lower().endswith((".bicep", "bicepconfig.json")) or self.origins[name] in self._taken
+
+    def may_ship(self, name: str, also: Container[str] = ()) -> bool:
+        """`also` are private kinds that are wanted here."""
+        if self.is_excluded(name):
+            return False
+        if self._offer.size_of(self.origins[name]) > MAX_FILE_BYTES:
+            message = f"the file is larger than {MAX_FILE_BYTES // 2**30} GB, the most that Partner Center takes"
+            raise file_refusal("ARM005", message, self.place_of(name), "download it at deployment time instead")
+        return self.is_named_outright(name) or (kind := self.private_kind(name)) is None or kind in also
+
+    def is_named_outright(self, name: str) -> bool:
+        return any(glob.path in (name, self.origins[name]) for glob in self._include)
+
+    def private_kind(self, name: str) -> str | None:
+        if name not in self._kinds:
+            origin = self.origins[name]
+            kind = private.kind_by_name(origin) or private.kind_by_name(os.path.realpath(self.place_of(name)))
+            if kind in (None, private.PARAMETERS):
+                with self._offer.open(origin) as file:
+                    kind = private.kind_by_content(file) or kind
+            self._kinds[name] = kind
+        return self._kinds[name]
+
+    def reason_left_out(self, origin: str) -> str:
+        """Without reading the file, if that has not happened yet. Empty if nothing names it."""
+        name = origin.removeprefix(self._home)
+        if name in self.origins and self.is_excluded(name):
+            return "excluded"
+        return self._kinds.get(name) or private.kind_by_name(origin) or ""
+
+    def why_not_shipped(self, name: str) -> Diagnostic:
+        """For a name that a template needs."""
+        shown = name.replace(HOLE, "*")
+        if unpacks_outside(name):
+            return diagnostic("ARM510", f"'{shown}' is outside the package", hint="move it below the main template")
+        for match in self.index.matching(name):
+            if self.is_excluded(match):
+                return diagnostic("ARM511", f"the deployment needs '{match}', and --exclude leaves it out")
+            if kind := self.private_kind(match):
+                hint = f"if every customer may have it, add --include {match}"
+                return diagnostic("ARM514", f"the deployment needs '{match}', which is {kind}", hint=hint)
+        message, hint = f"the package has no '{shown}'", "add the file, or correct the name"
+        if other := self.index.in_other_case(name):
+            hint = f"the folder has '{other}', and letter case counts in a URL"
+        elif posixpath.splitext(name)[0] + ".bicep" in self.origins:
+            hint = "compile its Bicep source, or make that a `module`"
+        elif HOLE not in name and self._is_hidden_file(self._home + name):
+            hint = f"it is hidden; if every customer may have it, add --include {self._home}{name}"
+        elif HOLE not in name and os.path.islink(self._offer.place_of(self._home + name)):
+            hint = "it is a link that leads out of the folder; copy the file in"
+        return diagnostic("ARM501", message, hint=hint)
+
+    def _is_hidden_file(self, name: str) -> bool:
+        if "/." not in f"/{name}" or unpacks_outside(name) or not os.path.isfile(path := self._offer.place_of(name)):
+            return False
+        return isinstance(self._offer, Folder) and self._offer.holds(path)
+
+    def _settle_fixed_names(self) -> None:
+        """The template and the UI definition are chosen elsewhere, and no other file may take their names."""
+        fixed = [name for name in self.origins if name.lower() in (MAIN.lower(), UI.lower(), VIEW.lower())]
+        origins = {name: self.origins.pop(name) for name in fixed}
+        for origin in (origin for name, origin in origins.items() if name.lower() == VIEW.lower()):
+            if self.origins.setdefault(VIEW, origin) != origin:
+                message = f"another file is packed as {VIEW} too"
+                self.diagnostics.append(file_diagnostic("ARM505", message, self._offer.place_of(origin)))
+
+    def _included_by(self, glob: Glob) -> list[str]:
+        names = [name for name, origin in self.origins.items() if glob.includes(name) or glob.includes(origin)]
+        if not names and not any(map(glob.includes, self._offer.names)):
+            code = "ARM513" if glob.has_wildcard else "ARM501"
+            message, hint = f"--include '{glob.written}' matches no file", "give a path from the offer's folder"
+            self.diagnostics.append(file_diagnostic(code, message, self._offer.path, hint))
+        return names

@@ -1,0 +1,286 @@
+"""Which files go into the package."""
+
+import io
+import json
+import os
+import zipfile
+
+import pytest
+
+import armnorm
+from tests.builders import STRING, as_arguments, function, functions, loop, output, template
+from tests.offers import BASE, KEY, SAS, as_2_0, call, choice, contents, link, linked, main, script, ui, url
+
+OWN_URL = "deployment().properties.templateLink.uri"
+OPEN = {"p": STRING | {"defaultValue": "a"}}
+AROUND = ("scripts/a.sh", "scripts/b.sh", "scripts/notes.txt", "scripts/key.pem", "scripts/old/c.sh", "a.sh", "x.md")
+PARAMETERS = {"$schema": "https://x/deploymentParameters.json#", "contentVersion": "1.0.0.0", "parameters": {}}
+
+
+@pytest.fixture
+def pack(save):
+    """Returns what ships beside the two fixed files, or None, and the codes of what `package` says about the files."""
+
+    def run(document, files=AROUND, **options):
+        save(document, "offer/mainTemplate.json")
+        save(ui(), "offer/createUiDefinition.json")
+        for name, content in (files if isinstance(files, dict) else dict.fromkeys(files, "echo")).items():
+            save(content, f"offer/{name}")
+        found = []
+        try:
+            names = set(armnorm.package("offer", "offer.zip", on_warning=found.append, **options))
+            assert names == set(contents())
+        except armnorm.Refusal as refusal:
+            names, found = None, refusal.diagnostics
+        codes = [each.code for each in found if each.severity != "note"]
+        return names and names - {"mainTemplate.json", "createUiDefinition.json"}, codes
+
+    return run
+
+
+def using(value, **sections):
+    return main(script(primaryScriptUri=value), **sections)
+
+
+def zipped(**members):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+NAMES_A = {
+    "uri": using(url("'scripts/a.sh'")),
+    "format": using(f"[uri({BASE}, format('scripts/{{0}}.sh{{1}}', 'a', {SAS}))]"),
+    "own-url": using(f"[uri({OWN_URL}, './scripts/old/../a.sh')]"),
+    "letter-case": using("[URI(Parameters('_ARTIFACTSLOCATION'), 'scripts/a.sh')]"),
+    "two-steps": using(f"[uri(uri({BASE}, 'scripts/'), 'a.sh')]"),
+    "replace": using(f"[replace({OWN_URL}, 'mainTemplate.json', 'scripts/a.sh')]"),
+    "replace-last": using(f"[replace({OWN_URL}, last(split({OWN_URL}, '/')), 'scripts/a.sh')]"),
+    "substring": using(f"[format('{{0}}/scripts/a.sh', substring({OWN_URL}, 0, lastIndexOf({OWN_URL}, '/')))]"),
+    "command": using(f"[base64(concat('curl \"', uri({BASE}, 'scripts/a.sh'), '\" | sh; echo done'))]"),
+    "table": using(url("variables('v').one"), variables={"v": {"One": "scripts/a.sh", "two": "scripts/b.sh"}}),
+    "index": using(url("variables('v')[1]"), variables={"v": ["scripts/b.sh", "scripts/a.sh"]}),
+    "one-choice": using(url("'scripts/', parameters('p'), '.sh'"), parameters={"p": choice("a")}),
+    "default": using(url("parameters('p')"), parameters={"p": STRING | {"defaultValue": "scripts/a.sh"}}),
+    "open-folder-and-file": using(
+        url("parameters('folder'), '/', parameters('p')"),
+        parameters={"folder": STRING | {"defaultValue": "scripts"}, "p": STRING | {"defaultValue": "a.sh"}},
+    ),
+    "function": as_2_0(
+        using(
+            f"[fn.at({BASE}, 'a')]",
+            functions=functions(
+                at=function("[uri(parameters('b'), format('scripts/{0}.sh', parameters('n')))]", "b", "n")
+            ),
+        )
+    ),
+    "module": main(
+        call(
+            "m",
+            linked(
+                script(primaryScriptUri="[uri(parameters('base'), parameters('file'))]") | {"location": "global"},
+                parameters={"base": STRING, "file": STRING},
+            ),
+            as_arguments({"base": f"[{BASE}]", "file": "scripts/a.sh"}),
+        )
+    ),
+    "module-output": main(
+        call(
+            "m",
+            linked(parameters={"base": STRING}, outputs={"o": output("[uri(parameters('base'), 'scripts/')]")}),
+            as_arguments({"base": f"[{BASE}]"}),
+        ),
+        script(primaryScriptUri="[uri(reference('m').outputs.o.value, 'a.sh')]"),
+    ),
+    "inline-script": main(script(home=f"[uri({BASE}, '.')]", scriptContent='curl "${HOME_URL}scripts/a.sh" | sh')),
+}
+NAMES_BOTH = {
+    "computed-part": using(url("'scripts/', parameters('p'), '.sh'"), parameters=OPEN),
+    "choices": using(url("'scripts/', toLower(parameters('p')), '.sh'"), parameters={"p": choice("A", "B")}),
+    "if": using(url("if(empty(parameters('p')), 'scripts/a.sh', 'scripts/b.sh')"), parameters=OPEN),
+    "map": using(
+        f"[map(createArray('a', 'b'), lambda('n', uri({BASE}, format('scripts/{{0}}.sh', lambdaVariables('n')))))]"
+    ),
+    "loop": main(
+        script(copy=[loop("uris", 2, input=url("variables('v')[copyIndex('uris')]"))]),
+        variables={"v": ["scripts/a.sh", "scripts/b.sh"]},
+    ),
+}
+
+
+@pytest.mark.parametrize("name", [*NAMES_A, *NAMES_BOTH])
+def test_only_what_the_template_names_ships(pack, name):
+    expected = {"scripts/a.sh"} if name in NAMES_A else {"scripts/a.sh", "scripts/b.sh"}
+    assert pack((NAMES_A | NAMES_BOTH)[name]) == (expected, [])
+
+
+@pytest.mark.parametrize("name", [each for each in NAMES_A if each != "inline-script"])
+def test_a_named_file_that_is_missing_fails(pack, name):
+    packed, codes = pack(NAMES_A[name], ["x.md"])
+    assert (packed, codes[0] in ("ARM501", "ARM512")) == (None, True)
+    assert not os.path.exists("offer.zip")
+
+
+def test_text_that_only_looks_like_a_name_ships_nothing(pack):
+    described = {"p": STRING | {"defaultValue": "scripts/a.sh", "metadata": {"description": "see x.md"}}}
+    assert pack(using("[parameters('p')]", parameters=described)) == (set(), [])
+
+
+def test_every_choice_needs_its_file_unless_a_condition_may_rule_it_out(pack):
+    resource, parameters = (
+        script(primaryScriptUri=url("'scripts/', parameters('p'), '.sh'")),
+        {"p": choice("a", "none")},
+    )
+    assert pack(main(resource, parameters=parameters)) == (None, ["ARM501"])
+    guarded = resource | {"condition": "[not(equals(parameters('p'), 'none'))]"}
+    assert pack(main(guarded, parameters=parameters)) == ({"scripts/a.sh"}, ["ARM513"])
+
+
+def test_a_name_that_is_all_computed_does_not_take_everything(pack):
+    document = using(url("resourceGroup().name"))
+    assert pack(document) == (None, ["ARM512"])
+    assert pack(document, include="a.sh") == ({"a.sh"}, [])
+
+
+def test_a_name_with_a_space(pack):
+    files = ["scripts/set up.sh"]
+    assert pack(using(url("'scripts/set up.sh'")), files) == (set(files), [])
+    assert pack(using(url("'scripts/set%20up.sh'")), files) == (set(files), [])
+    assert pack(using(f"[format('{{0}}scripts/set up.sh', uri({BASE}, '.'))]"), files) == (set(files), [])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_what_a_script_mentions_ships(pack, encoding):
+    text = """# adapted from notes.txt
+        apt install nginx
+        . ./lib.sh
+        curl "${BASE}conf/${ROLE}.conf${SAS}" -o /etc/app/settings.ini
+        Invoke-WebRequest "$($base)win\\tool.ps1"
+        python "${TOOL:-fix.py}" "$name.json"
+    """
+    needed = ["scripts/a.sh", "scripts/lib.sh", "conf/web.conf", "conf/db.conf", "win/tool.ps1", "fix.py", "data.csv"]
+    others = ["scripts/notes.txt", "install", "test/lib.sh", "conf/README.md", "dev/settings.ini", "scripts/x.json"]
+    files = dict.fromkeys(needed + others, "") | {"scripts/a.sh": text.encode(encoding), "fix.py": "open('data.csv')"}
+    assert pack(NAMES_A["uri"], files) == (set(needed), [])
+
+
+PRIVATE = {
+    "key.pem": "x",
+    "Cert.PFX": "x",
+    "server.key.bak": "x",
+    "id_rsa": "x",
+    "prod.env": "x",
+    "terraform.tfstate": "x",
+    "terraform.tfstate.backup": "x",
+    "prod.tfvars": "x",
+    "secrets.yaml": "x",
+    "harmless.txt": KEY,
+    "wide.txt": KEY.encode("utf-16"),
+    "late.txt": "x" * (2**20 - 30) + KEY,
+    "account.json": json.dumps({"private_key": KEY}),
+    "state.json": '{"terraform_version": "1", "lineage": "x"}',
+    "site.zip": zipped(**{"app/.env": "x"}),
+    "certs.zip": zipped(**{"a.pem": KEY}),
+}
+
+
+@pytest.mark.parametrize("name", PRIVATE)
+def test_a_private_file_ships_only_when_named_outright(pack, name):
+    files = {f"files/{name}": PRIVATE[name], "files/a.txt": "", "run.sh": f"cat files/{name}"}
+    assert pack(using(url("'files/', resourceGroup().name")), files) == ({"files/a.txt"}, [])
+    assert pack(main(), files, include=["files", f"files/*{name[-3:]}"]) == ({"files/a.txt"}, [])
+    assert pack(using(url("'run.sh'")), files) == ({"run.sh"}, ["ARM513"])
+    assert pack(named := using(url(f"'files/{name}'")), files) == (None, ["ARM514"])
+    assert pack(named, files, include=f"./files/{name}") == ({f"files/{name}"}, [])
+
+
+def test_what_only_resembles_a_private_file_ships(pack):
+    files = {
+        "files/env.sh": "grep -- '-----BEGIN PRIVATE KEY-----' $1",
+        "files/get-secrets.ps1": "",
+        "files/app.zip": zipped(**{"certifi/cacert.pem": "-----BEGIN CERTIFICATE-----"}),
+    }
+    assert pack(main(), files, include="files") == (set(files), [])
+
+
+def test_a_link_in_the_folder_hides_nothing(pack, save):
+    save("x", "offer/.env"), save("x", "outside.txt"), save("x", "offer/key.pem"), save("x", "offer/real.txt")
+    for name, target in {
+        "a": "../outside.txt",
+        "b": ".env",
+        "c": "key.pem",
+        "d": "real.txt",
+        "up": "..",
+        "loop": ".",
+    }.items():
+        os.symlink(target, f"offer/{name}")
+    assert pack(main(), [], include="**") == ({"d", "real.txt"}, [])
+    assert pack(using(url("'a'")), []) == (None, ["ARM501"])
+    assert pack(main(), [], include=".env") == ({".env"}, [])
+
+
+def test_a_key_inside_the_template_fails(pack):
+    assert pack(using(KEY)) == (None, ["ARM516"])
+
+
+def test_a_parameters_file_ships_only_by_its_name(pack):
+    files = {"n/a.json": linked(), "n/a.parameters.json": PARAMETERS, "n/dev.json": PARAMETERS}
+    files |= {"n/bare.json": {"password": {"value": "x"}}}
+    assert pack(main(), files, include="n") == ({"n/a.json"}, [])
+    assert pack(main(link("l", url("'n/', parameters('p'), '.json'")), parameters=OPEN), files) == ({"n/a.json"}, [])
+    with_values = link("l", url("'n/a.json'"), parametersLink={"uri": url("'n/a.parameters.json'")})
+    assert pack(main(with_values), files) == ({"n/a.json", "n/a.parameters.json"}, [])
+
+
+def test_links_are_followed_from_file_to_file(pack):
+    inner = linked(script(primaryScriptUri=f"[uri({OWN_URL}, '../run.sh')]") | {"location": "global"})
+    files = {"n/a.json": linked(link("b", {"relativePath": "deep/b.json"})), "n/deep/b.json": inner, "n/run.sh": ""}
+    vendored = {"vendor/graph.json": template(extensions={"graph": {}}), "run.sh": "", "n/deep/cut.json": "{"}
+    assert pack(main(link("a", {"relativePath": "n/a.json"})), files | vendored) == (set(files), [])
+
+
+def test_templates_that_link_to_each_other(pack):
+    files = {f"{a}.json": linked(link("l", {"relativePath": f"{b}.json"})) for a, b in ("ab", "ba")}
+    assert pack(main(link("l", {"relativePath": "a.json"})), files) == (set(files), [])
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({"include": "a.sh"}, {"a.sh"}),
+        ({"include": "*.sh"}, {"a.sh", "scripts/a.sh", "scripts/b.sh", "scripts/old/c.sh"}),
+        ({"include": "scripts/*.sh"}, {"scripts/a.sh", "scripts/b.sh"}),
+        ({"include": "scripts/**/[bc].sh"}, {"scripts/b.sh", "scripts/old/c.sh"}),
+        ({"include": "scripts\\old\\"}, {"scripts/old/c.sh"}),
+        ({"include": "**", "exclude": ["A.sh", "old", "*.txt"]}, {"scripts/b.sh", "x.md"}),
+        ({"include": "x.md", "exclude": "x.md"}, set()),
+    ],
+)
+def test_include_and_exclude(pack, options, expected):
+    assert pack(main(), **options) == (expected, [])
+
+
+def test_an_exclusion_narrows_a_match_and_does_not_break_a_name(pack):
+    assert pack(NAMES_BOTH["computed-part"], exclude="b.sh") == ({"scripts/a.sh"}, [])
+    assert pack(NAMES_A["uri"], exclude="scripts") == (None, ["ARM511"])
+
+
+def test_an_include_that_matches_nothing_is_reported(pack):
+    assert pack(main(), include="typo.sh") == (None, ["ARM501"])
+    assert pack(main(), include="*.typo") == (set(), ["ARM513"])
+
+
+def test_no_name_leads_out_of_the_folder(pack, save):
+    save("x", "outside.sh")
+    assert pack(using(url("'../outside.sh'"))) == (None, ["ARM510"])
+    assert pack(using(url("'/a.sh'"))) == (None, ["ARM510"])
+    assert pack(main(), include="../outside.sh") == (None, ["ARM501"])
+    assert pack(main(), ["a\\..\\..\\up.sh", "C:x.sh"], include=["*up.sh", "*x.sh"]) == (None, ["ARM510", "ARM510"])
+
+
+def test_work_that_multiplies_is_bounded(pack):
+    doubling = {f"v{n}": [f"[variables('v{n + 1}')]"] * 2 for n in range(60)} | {"v60": url("'a.sh'")}
+    assert pack(using("[variables('v0')]", variables=doubling))[0] == {"a.sh"}
+    texts = {f"v{n}": f"[concat(variables('v{n + 1}'), variables('v{n + 1}'))]" for n in range(60)} | {"v60": "x"}
+    assert pack(using(url("variables('v0')"), variables=texts)) == (None, ["ARM005"])
