@@ -6,15 +6,17 @@ branding:
 
 inputs:
   command:
-    description: convert, check, package or verify.
+    description: convert, check, package, verify, expand or diff.
     default: convert
   path:
-    description: The template or Bicep file. For package, the offer's folder. For check, one file or pattern a line.
+    description: The template, Bicep file, offer folder or zip. For check, one file or pattern a line. For diff, the old one.
     required: true
   output:
     description: The file to write. The default is mainTemplate.json for convert, and offer.zip for package.
   allow:
-    description: Losses to accept, separated by spaces or commas, from null-outputs, no-retries and nested-2.0.
+    description: Losses to accept, separated by spaces or commas.
+  ignore:
+    description: Codes of warnings and findings to accept, separated by spaces or commas.
   root-only:
     description: Leave modules as they are.
     default: "false"
@@ -24,6 +26,31 @@ inputs:
   compact:
     description: Write JSON without white space.
     default: "false"
+  prune:
+    description: Drop what can never deploy.
+    default: "false"
+  marketplace:
+    description: Prune, repair, and fail if Partner Center's arm-ttk would.
+    default: "false"
+  no-restore:
+    description: Do not let Bicep download modules.
+    default: "false"
+  convertible:
+    description: For check, ask only whether conversion would succeed.
+    default: "false"
+  service-catalog:
+    description: For check and package, skip the rules that only the Marketplace has.
+    default: "false"
+  main:
+    description: For package, the template, if its name or place is not a usual one.
+  ui:
+    description: For package, the UI definition, if its name or place is not a usual one.
+  include:
+    description: For package, further files to pack, one pattern a line.
+  exclude:
+    description: For package, files to leave out, one pattern a line.
+  tracking-id:
+    description: For package, the plan's usage attribution id, to add or correct the pid- deployment.
   after:
     description: For verify, the converted template. Without it, path is converted.
   parameters:
@@ -72,9 +99,20 @@ runs:
         INPUT_PATH: ${{ inputs.path }}
         INPUT_OUTPUT: ${{ inputs.output }}
         INPUT_ALLOW: ${{ inputs.allow }}
+        INPUT_IGNORE: ${{ inputs.ignore }}
         INPUT_ROOT_ONLY: ${{ inputs.root-only }}
         INPUT_STRICT: ${{ inputs.strict }}
         INPUT_COMPACT: ${{ inputs.compact }}
+        INPUT_PRUNE: ${{ inputs.prune }}
+        INPUT_MARKETPLACE: ${{ inputs.marketplace }}
+        INPUT_NO_RESTORE: ${{ inputs.no-restore }}
+        INPUT_CONVERTIBLE: ${{ inputs.convertible }}
+        INPUT_SERVICE_CATALOG: ${{ inputs.service-catalog }}
+        INPUT_MAIN: ${{ inputs.main }}
+        INPUT_UI: ${{ inputs.ui }}
+        INPUT_INCLUDE: ${{ inputs.include }}
+        INPUT_EXCLUDE: ${{ inputs.exclude }}
+        INPUT_TRACKING_ID: ${{ inputs.tracking-id }}
         INPUT_AFTER: ${{ inputs.after }}
         INPUT_PARAMETERS: ${{ inputs.parameters }}
       # -I keeps the modules of the repository that is being built out of this process.

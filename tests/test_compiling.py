@@ -6,7 +6,9 @@ import shlex
 
 import pytest
 
+import armnorm
 from tests.offers import main, script, ui
+from tests.runner import Runner
 
 COMPILED = main(script(greeting="grüß ✓"))
 
@@ -34,3 +36,46 @@ def test_without_bicep_it_says_how_to_install_it(armnorm_command, save, folder):
 def test_the_result_comes_through_a_file(armnorm_command, compiler, folder, name, start):
     assert json.loads(armnorm_command("offer/main.bicep", env=compiler(name)).stdout) == COMPILED
     assert (folder / "called").read_text().startswith(f"{start} {folder}/offer/main.bicep --outfile ")
+
+
+COMMANDS = [
+    ("convert", "offer/main.bicep"),
+    ("check", "offer/main.bicep"),
+    ("check", "offer"),
+    ("expand", "offer/main.bicep"),
+    ("verify", "offer/main.bicep"),
+    ("package", "offer", "-o", "offer.zip"),
+]
+WARNINGS = ("main.bicep(1,7) : Warning no-unused-params: unused", "sub/other.bicep(2,3) : Warning BCP081: no types")
+
+
+@pytest.mark.parametrize("command", COMMANDS, ids=" ".join)
+def test_every_command_passes_on_warnings_and_no_restore(armnorm_command, compiler, folder, command):
+    variables = compiler("bicep", *WARNINGS)
+    done = armnorm_command(*command, "--no-restore", env=variables)
+    printed = done.stdout.decode() + done.stderr
+    assert "offer/main.bicep:1:7: warning ARM010: no-unused-params: unused" in printed
+    assert "offer/sub/other.bicep:2:3: warning ARM010: BCP081: no types" in printed
+    assert "--no-restore" in (folder / "called").read_text()
+    armnorm_command(*command, env=variables)
+    assert "--no-restore" not in (folder / "called").read_text()
+
+
+@pytest.mark.parametrize("command", [("convert", "offer/main.bicep"), ("package", "offer")], ids=" ".join)
+def test_a_warning_fails_a_strict_run_unless_it_is_ignored(armnorm_command, compiler, command):
+    variables = compiler("bicep", *WARNINGS)
+    done = armnorm_command(*command, "-o", "out.zip", "--strict", env=variables)
+    assert (done.returncode, done.stderr.count("warning ARM010:"), os.path.exists("out.zip")) == (1, 2, False)
+    done = armnorm_command(*command, "-o", "out.zip", "--strict", "--ignore", "arm010", env=variables)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_the_library_and_the_action_do_the_same(compiler, folder, monkeypatch):
+    monkeypatch.setenv("PATH", compiler("bicep", *WARNINGS)["PATH"], prepend=os.pathsep)
+    found = []
+    armnorm.package("offer", "offer.zip", no_restore=True, on_warning=found.append)
+    assert [each.line for each in found if each.code == "ARM010"] == [1, 2]
+    assert "--no-restore" in (folder / "called").read_text()
+    (folder / "called").unlink()
+    assert Runner(folder)(path="offer/main.bicep", no_restore="true").outputs["warnings"] == "2"
+    assert "--no-restore" in (folder / "called").read_text()

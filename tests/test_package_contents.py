@@ -14,7 +14,8 @@ from tests.offers import BASE, KEY, SAS, as_2_0, call, choice, contents, link, l
 OWN_URL = "deployment().properties.templateLink.uri"
 OPEN = {"p": STRING | {"defaultValue": "a"}}
 AROUND = ("scripts/a.sh", "scripts/b.sh", "scripts/notes.txt", "scripts/key.pem", "scripts/old/c.sh", "a.sh", "x.md")
-PARAMETERS = {"$schema": "https://x/deploymentParameters.json#", "contentVersion": "1.0.0.0", "parameters": {}}
+SCHEMA = "https://schema.management.azure.com/schemas/2019-04-01/deploymentParameters.json#"
+PARAMETERS = {"$schema": SCHEMA, "contentVersion": "1.0.0.0", "parameters": {}}
 
 
 @pytest.fixture

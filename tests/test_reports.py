@@ -44,7 +44,7 @@ def test_check_goes_on_after_an_unreadable_file(armnorm_command, save):
     assert report["files"] == [{"file": "main.json", "ok": False, "convertible": True}]
 
 
-@pytest.mark.parametrize("style", ["text", "json", "github", "sarif"])
+@pytest.mark.parametrize("style", ["text", "json", "github", "azure-pipelines", "sarif"])
 def test_formats(armnorm_command, save, snapshot, style):
     done = armnorm_command(save(REFUSED), "--format", style)
     assert (done.returncode, done.stdout) == (1, b"")
@@ -108,6 +108,16 @@ def test_names_stay_text(armnorm_command, save, style):
     assert [bool(re.match(expected, line)) for line in commands] == [True] * (3 if style == "github" else 0)
     if style == "json":
         assert jmespath.search(json.loads(printed)["diagnostics"][-1]["path"], given) == HOSTILE + "!"
+
+
+def test_names_stay_text_in_azure_pipelines(armnorm_command, save):
+    given = template({HOSTILE: reader(depends_on=[HOSTILE + "!"])}, parameters={HOSTILE: {}})
+    file = save(given, "a;type=warning]##vso[task.complete]%0A\n.json")
+    printed = armnorm_command("check", file, "--format", "azure-pipelines").stdout.decode()
+    *issues, verdict, _ = printed.split("\n")
+    expected = r"##vso\[task.logissue type=error;sourcepath=[^;\]]+;linenumber=\d+;columnnumber=\d+;code=ARM\d+;\]"
+    assert [bool(re.match(expected, line)) for line in issues] == [True] * 3
+    assert (printed.count("##vso["), "##[" in printed, "%0A" in "".join(issues), verdict[0]) == (3, False, False, "a")
 
 
 @pytest.mark.parametrize(("no_color", "is_coloured"), [("", True), ("1", False)])

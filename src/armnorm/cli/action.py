@@ -1,40 +1,44 @@
 """The GitHub Action's one step. Its inputs arrive as environment variables, and so never pass through a shell."""
 
 import glob
-import html
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
+from armnorm.cli.action_summary import summary
 from armnorm.cli.check import run_check
 from armnorm.cli.convert import run_convert
 from armnorm.cli.evaluate import run_verify
 from armnorm.cli.output import write_lines
 from armnorm.cli.package import run_package
-from armnorm.cli.report import Report, as_annotations, grouped, inert, place_of, refused
-from armnorm.conversion.pipeline import Options
+from armnorm.cli.report import Report, as_annotations, inert, refused
+from armnorm.conversion.options import Options
 from armnorm.diagnostics import diagnostic
 from armnorm.marketplace.packaging import PackageOptions
+from armnorm.marketplace.tracking import deployment_name
+from armnorm.reading.compiling import compiling
 
-_MAX_SUMMARY_ROWS = 100
 _DEFAULT_OUTPUTS = {"convert": "mainTemplate.json", "package": "offer.zip"}
+
+
+class _BadInput(Exception):
+    pass
 
 
 def main() -> None:
     command = _input("command") or "convert"
-    output = _input("output") or _DEFAULT_OUTPUTS.get(command, "")
     try:
-        report = _run(command, output)
+        report = _run(command)
     except _BadInput as error:
-        found = diagnostic("ARM009", str(error))._replace(file="action.yml", line=1, column=1)
-        report = refused([found])
+        report = refused([diagnostic("ARM009", str(error))._replace(file="action.yml", line=1, column=1)])
+    written = _output(command) if report.exit_code == 0 else ""
     lines = list(map(inert, report.lines))
     write_lines(sys.stdout, [*as_annotations(report.diagnostics), *lines])
-    _append("GITHUB_STEP_SUMMARY", _summary(command, output, report, lines))
+    _append("GITHUB_STEP_SUMMARY", summary(command, report, lines or ([f"wrote {written}"] if written else [])))
     severities = [found.severity for found in report.diagnostics]
     results = {
-        "result": "success" if report.exit_code == 0 else "inconclusive" if report.exit_code == 3 else "failure",
-        "path": output if report.exit_code == 0 and command in _DEFAULT_OUTPUTS else "",
+        "result": {0: "success", 3: "inconclusive"}.get(report.exit_code, "failure"),
+        "path": written,
         "errors": severities.count("error"),
         "warnings": severities.count("warning"),
     }
@@ -42,29 +46,55 @@ def main() -> None:
     sys.exit(report.exit_code)
 
 
-class _BadInput(Exception):
-    pass
-
-
-def _run(command: str, output: str) -> Report:
+def _run(command: str) -> Report:
+    if command not in _COMMANDS:
+        raise _BadInput(f"`command` must be one of {', '.join(_COMMANDS)}")
+    root_only, strict, prune, marketplace = map(_flag, ("root-only", "strict", "prune", "marketplace"))
     try:
-        options = Options.of(_input("allow").replace(",", " ").split(), _flag("root-only"), _flag("strict"))
+        options = Options.of(_words("allow"), root_only, strict, _words("ignore"), prune, marketplace)
     except ValueError as error:
-        raise _BadInput(f"`allow`: {error}") from None
-    paths = _paths("path")
-    if not paths or (paths[1:] and command != "check"):
-        raise _BadInput("`path` must name one file or folder; only `check` takes more")
-    if command in _DEFAULT_OUTPUTS:
-        if output.splitlines() != [output] or output == "-":
-            raise _BadInput("`output` must be one file name")
-        if command == "package":
-            return run_package(paths[0], output, options, PackageOptions(compact=_flag("compact")))
-        return run_convert(paths[0], output, options, _flag("compact"))
-    if command == "check":
-        return run_check(paths, options)
-    if command == "verify":
-        return run_verify(paths[0], _input("after") or None, _paths("parameters"), options, {})
-    raise _BadInput("`command` must be convert, check, package or verify")
+        raise _BadInput(f"`allow` or `ignore`: {error}") from None
+    with compiling(no_restore=_flag("no-restore"), strict=strict and command != "verify", ignore=options.ignore):
+        return _COMMANDS[command](options)
+
+
+def _convert(options: Options) -> Report:
+    return run_convert(_path(), _output("convert"), options, _flag("compact"))
+
+
+def _check(options: Options) -> Report:
+    if not (paths := _paths("path")):
+        raise _BadInput("`path` must name a file, a folder or a zip")
+    return run_check(paths, options, convertible=_flag("convertible"), service_catalog=_flag("service-catalog"))
+
+
+def _package(options: Options) -> Report:
+    try:
+        tracking_id = deployment_name(given) if (given := _input("tracking-id")) else None
+    except ValueError as error:
+        raise _BadInput(f"`tracking-id`: {error}") from None
+    own = PackageOptions(
+        main=_input("main") or None,
+        ui=_input("ui") or None,
+        include=_lines("include"),
+        exclude=_lines("exclude"),
+        tracking_id=tracking_id,
+        service_catalog=_flag("service-catalog"),
+        compact=_flag("compact"),
+    )
+    return run_package(_path(), _output("package"), options, own)
+
+
+def _verify(options: Options) -> Report:
+    return run_verify(_path(), _input("after") or None, _paths("parameters"), options._replace(strict=False), {})
+
+
+_COMMANDS: dict[str, Callable[[Options], Report]] = {
+    "convert": _convert,
+    "check": _check,
+    "package": _package,
+    "verify": _verify,
+}
 
 
 def _input(name: str) -> str:
@@ -77,37 +107,37 @@ def _flag(name: str) -> bool:
     return value == "true"
 
 
+def _words(name: str) -> list[str]:
+    return _input(name).replace(",", " ").split()
+
+
+def _lines(name: str) -> list[str]:
+    return list(filter(None, map(str.strip, _input(name).splitlines())))
+
+
 def _paths(name: str) -> list[str]:
-    """One a line. A pattern that matches nothing stays, and is reported as a missing file."""
-    lines = filter(None, map(str.strip, _input(name).splitlines()))
+    """A pattern that matches nothing stays, and is reported as a missing file."""
     return [
         path
-        for line in lines
+        for line in _lines(name)
         for path in ([line] if os.path.exists(line) else sorted(glob.glob(line, recursive=True)) or [line])
     ]
 
 
-def _summary(command: str, output: str, report: Report, lines: list[str]) -> Iterator[str]:
-    """HTML blocks, in which Markdown is not read, with the user's text escaped."""
+def _path() -> str:
+    if len(paths := _paths("path")) != 1:
+        raise _BadInput("`path` must name one file or folder; only `check` takes more")
+    return paths[0]
 
-    def text(value: object) -> str:
-        return html.escape(inert(str(value)))
 
-    yield f"<h3>armnorm {text(command)}: {'passed' if report.exit_code == 0 else 'failed'}</h3>"
-    if command == "convert" and report.exit_code == 0:
-        lines = [f"wrote {output}"]
-    if lines:
-        yield "<pre>" + "\n".join(map(text, lines[:_MAX_SUMMARY_ROWS])) + "</pre>"
-    if groups := grouped(report.diagnostics):
-        yield "\n<table><tr><th>Code</th><th>Place</th><th>Problem</th><th>Help</th></tr>"
-        for found, repeats in groups[:_MAX_SUMMARY_ROWS]:
-            place = f"{found.file}:{found.line} {place_of(found, repeats)}"
-            cells = (f"{found.severity} {found.code}", place, found.message, found.hint)
-            yield "<tr>" + "".join(f"<td><code>{text(cell)}</code></td>" for cell in cells) + "</tr>"
-        yield "</table>"
-    if max(len(groups), len(lines)) > _MAX_SUMMARY_ROWS:
-        yield "<p>The log has the rest.</p>"
-    yield ""
+def _output(command: str) -> str:
+    """Empty for a command that writes no file."""
+    if command not in _DEFAULT_OUTPUTS:
+        return ""
+    output = _input("output") or _DEFAULT_OUTPUTS[command]
+    if output.splitlines()[1:] or output == "-":
+        raise _BadInput("`output` must be one file name")
+    return output
 
 
 def _append(variable: str, lines: Iterator[str]) -> None:

@@ -11,7 +11,7 @@ import click
 from armnorm.cli.options import compact_option, conversion_options, report_options
 from armnorm.cli.output import finish
 from armnorm.cli.report import Report, reporting
-from armnorm.conversion.pipeline import Options
+from armnorm.conversion.options import Options
 from armnorm.marketplace.packaging import Package, PackageOptions, build
 from armnorm.marketplace.tracking import deployment_name
 from armnorm.reading.compiling import current_compilation

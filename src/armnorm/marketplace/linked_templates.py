@@ -1,35 +1,147 @@
-"""Converts a template and those that it links to, so that each still gets from the others what it got before."""
+"""Converts a template and those that it links to, so that each still gets from the others what it got before.
 
+A linked template is converted as a module is, and its callers are told how its interface changed.
+"""
+
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from armnorm.conversion.pipeline import Options, render
-from armnorm.diagnostics import Diagnostic, Refusal
-from armnorm.marketplace.contents.selection import Selection
+from armnorm.analysis.interface import Interface
+from armnorm.conversion.options import Options
+from armnorm.conversion.pipeline import Conversion, refuse_if_needed, render
+from armnorm.diagnostics import Diagnostic, Path, Refusal, as_written, diagnostic
+from armnorm.diagnostics.limits import deep_input_allowed
+from armnorm.marketplace.contents.candidates import Candidates
+from armnorm.marketplace.contents.selection import Link, Loaded, Selection
 from armnorm.marketplace.preparing import prepare
-from armnorm.reading.offers import MAIN
+from armnorm.reading.offers import MAIN, UI, Offer
+from armnorm.reading.source import dump
+from armnorm.template.documents import require_template
+from armnorm.template.structure import Resource, Template, deployment_properties
 
 
 class Converted(NamedTuple):
+    """`templates` lacks those that were refused."""
+
     templates: dict[str, bytes]
     diagnostics: list[Diagnostic]
 
 
+@deep_input_allowed()
+def converted_templates(offer: Offer, options: Options) -> dict[str, bytes]:
+    """The templates that `package` would write, by their names in the offer. Nothing is certified."""
+    source = offer.input(main := offer.main())
+    with source.placing_refusals():
+        require_template(document := source.load())
+    ui = offer.input(name).load() if (name := offer.find(UI)) else None
+    selection = Selection(Candidates(offer, "", taken=[main]), Loaded(source, document), ui)
+    templates, diagnostics = convert_all(selection, document, ui, options, compact=False)
+    refuse_if_needed(diagnostics, options)
+    return {main if name == MAIN else name: data for name, data in templates.items()}
+
+
 def convert_all(selection: Selection, main: Any, ui: Any, options: Options, *, compact: bool) -> Converted:
-    result = Converted({}, [])
-    for name, (source, document) in selection.templates.items():
+    """`main` takes the place of the main template's document."""
+    converter = _Converter(selection, main, ui, options._replace(strict=False, ignore=frozenset()))
+    converter.convert(MAIN)
+    templates = {}
+    for name, done in converter.done.items():
+        source, document = selection.templates[name]
+        is_as_written = done.template is document and not compact
+        templates[name] = source.data if is_as_written else render(done.template, compact=compact)
+    return Converted(templates, [*converter.diagnostics, *converter.unadapted_readers()])
+
+
+class _Converter:
+    def __init__(self, selection: Selection, main: Any, ui: Any, options: Options) -> None:
+        self.done: dict[str, Conversion] = {}
+        self.diagnostics: list[Diagnostic] = []
+        self._selection, self._main, self._ui, self._options = selection, main, ui, options
+        self._started: set[str] = set()
+        self._met_unconverted = set(selection.named)
+
+    def convert(self, name: str) -> None:
+        """Those that it links to come first."""
+        self._started.add(name)
+        links = self._selection.links.get(name, {})
+        targets = sorted({target for link in links.values() for target in link.targets})
+        for target in targets:
+            if target in self._selection.templates and target not in self._started:
+                self.convert(target)
+        self._met_unconverted.update(target for target in targets if target not in self.done)
         try:
-            done = prepare(main if name == MAIN else document, options, ui if name == MAIN else None)
+            self.done[name] = done = self._for_every_target(name, links)
+            found = [each for each in done.diagnostics if not _is_settled(each, links)]
         except Refusal as refusal:
-            result.diagnostics.extend(source.placed(refusal.diagnostics))
-            continue
-        tied = {str(keys).lower() for keys, link in selection.links.get(name, {}).items() if not link.may_leave}
-        result.diagnostics.extend(
-            source.placed(
-                each
-                for each in done.diagnostics
-                if each.code != "ARM304" and not (each.code == "ARM302" and str(each.keys).lower() in tied)
-            )
-        )
-        is_same = not done.changed and not compact and (name != MAIN or main is document)
-        result.templates[name] = source.data if is_same else render(done.template, compact=compact)
-    return result
+            found = [each for each in refusal.diagnostics if not _is_settled(each, links)]
+        self.diagnostics += self._placed(name, found)
+
+    def unadapted_readers(self) -> Iterator[Diagnostic]:
+        """Only the template that links to another knows how its interface changed."""
+        changed = {name for name, done in self.done.items() if any(done.interface)}
+        for name in sorted(changed & self._met_unconverted):
+            message = "this template's interface has to change, and it is also used as a file, or links to itself"
+            yield from self._placed(name, [diagnostic("ARM517", message)])
+        outputs = {output for name in changed for output in self.done[name].interface.outputs}
+        for name, done in self.done.items() if outputs else ():
+            message = "this may read a linked template of another level, whose nullable or `any` output has to change"
+            hint = "have the template that links to it pass the value on"
+            reads = (keys for output, keys in done.outside_outputs if output is None or output in outputs)
+            yield from self._placed(name, [diagnostic("ARM517", message, keys, hint) for keys in reads])
+
+    def _for_every_target(self, name: str, links: dict[Path, Link]) -> Conversion:
+        """Where a link can lead to several interfaces, the result has to be the same for each of them."""
+        document = self._main if name == MAIN else self._selection.templates[name].document
+        open_links: dict[Path, int] = {}
+
+        def converted(turn: int) -> Conversion:
+            def interface_of(resource: Resource, _: Template) -> Interface:
+                meant = _links_meant(resource, links)
+                interfaces = self._interfaces(list(meant.values()))
+                if interfaces[1:]:
+                    open_links[next(iter(meant))] = len(interfaces)
+                interface = interfaces[turn % len(interfaces)]
+                if "parametersLink" in deployment_properties(resource) and any(interface._replace(outputs={})):
+                    message = "a parameter of the linked template has to change its form, and a file gives its value"
+                    refused.append(diagnostic("ARM517", message, next(iter(meant))))
+                return interface
+
+            refused: list[Diagnostic] = []
+            options = self._options._replace(as_module=name != MAIN, links=interface_of if links else None)
+            result = prepare(document, options, self._ui if name == MAIN else None)
+            if refused:
+                raise Refusal(dict.fromkeys(refused))
+            return result
+
+        first = converted(0)
+        if any(
+            dump(converted(turn).template) != dump(first.template) for turn in range(1, max([1, *open_links.values()]))
+        ):
+            message = "this link can lead to templates whose nullable or `any` values take different forms"
+            raise Refusal(diagnostic("ARM517", message, keys) for keys in open_links)
+        return first
+
+    def _interfaces(self, links: list[Link]) -> list[Interface]:
+        """A template outside the package stays as it is."""
+        names = sorted({name for link in links for name in link.targets})
+        found = [self.done[name].interface if name in self.done else Interface() for name in names]
+        found += [Interface()] if not found or any(link.may_leave for link in links) else []
+        return [interface for at, interface in enumerate(found) if interface not in found[:at]]
+
+    def _placed(self, name: str, diagnostics: list[Diagnostic]) -> list[Diagnostic]:
+        source, document = self._selection.templates[name]
+        return source.placed(as_written(document, each) for each in diagnostics)
+
+
+def _links_meant(resource: Resource, links: dict[Path, Link]) -> dict[Path, Link]:
+    """Pruning may have rewritten the deployment. Then it is any link of that name, or any link at all."""
+    written = deployment_properties(resource)["templateLink"]
+    alike = {keys: link for keys, link in links.items() if link.written == written}
+    return alike or {keys: link for keys, link in links.items() if link.deployment == resource.get("name")} or links
+
+
+def _is_settled(found: Diagnostic, links: dict[Path, Link]) -> bool:
+    """Certification judges the tracking id, and a link that stays in the package is converted."""
+    if found.code == "ARM302":
+        return any(not link.may_leave and str(keys).lower() == str(found.keys).lower() for keys, link in links.items())
+    return found.code == "ARM304"

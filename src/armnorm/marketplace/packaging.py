@@ -6,7 +6,8 @@ from functools import partial
 from typing import Any, NamedTuple
 from zipfile import is_zipfile
 
-from armnorm.conversion.pipeline import Options, refuse_if_needed
+from armnorm.conversion.options import Options
+from armnorm.conversion.pipeline import refuse_if_needed
 from armnorm.diagnostics import Diagnostic, Refusal, diagnostic
 from armnorm.diagnostics.limits import MAX_FILE_BYTES, deep_input_allowed
 from armnorm.marketplace.archive import SERVICE_CATALOG_BYTES, Content, write_zip
@@ -70,7 +71,7 @@ def package(
     main, ui = (None if path is None else os.fspath(path) for path in (main, ui))
     include, exclude = ([globs] if isinstance(globs, str) else list(globs) for globs in (include, exclude))
     own = PackageOptions(main, ui, include, exclude, tracking_id, service_catalog, compact, no_restore)
-    built = build(os.fspath(folder), os.fspath(output), Options.of(allow, root_only, strict), own)
+    built = build(os.fspath(folder), os.fspath(output), Options.of(allow, root_only, strict, ignore), own)
     if on_warning:
         for found in built.diagnostics:
             on_warning(found)
@@ -95,9 +96,7 @@ def build(path: str, output: str, options: Options, own: PackageOptions) -> Pack
     selection = Selection(candidates, main, ui.document)
     with main.source.placing_refusals():
         tracked = with_tracking(main.document, tracking) if tracking else main.document
-    templates, of_templates = convert_all(
-        selection, tracked, ui.document, options._replace(strict=False), compact=own.compact
-    )
+    templates, of_templates = convert_all(selection, tracked, ui.document, options, compact=own.compact)
 
     made = {name: OfferFile(data, *selection.templates[name]) for name, data in templates.items()}
     made[UI] = OfferFile(ui.source.data, ui.source)
@@ -111,7 +110,7 @@ def build(path: str, output: str, options: Options, own: PackageOptions) -> Pack
     _require_no_file_of_the_offer(output, folder, sources)
     if sum(map(folder.size_of, copied.values())) > MAX_UNPACKED_BYTES:
         raise file_refusal("ARM005", f"the package's files add up to more than {MAX_UNPACKED_BYTES // 2**30} GB", path)
-    refuse_if_needed(found := list(dict.fromkeys(found)), options)
+    found = refuse_if_needed(list(dict.fromkeys(found)), options)
 
     contents: dict[str, Content] = {name: file.data for name, file in made.items()}
     contents |= {name: partial(folder.open, origin) for name, origin in copied.items()}

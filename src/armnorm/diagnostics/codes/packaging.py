@@ -3,13 +3,7 @@
 from armnorm.diagnostics.codes.code import Code
 
 CODES = {
-    "ARM501": Code("error", "A required file is missing", "add it to the root of the offer's folder"),
-    "ARM502": Code("error", "A UI output names no parameter", "remove the output, or add the parameter"),
-    "ARM503": Code(
-        "error",
-        "A required parameter has no UI output",
-        "add it to `parameters.outputs` in createUiDefinition.json, or give it a default",
-    ),
+    "ARM501": Code("error", "A required file is missing", "add it to the offer's folder"),
     "ARM505": Code("error", "Two files would have one name in the package", "remove or rename one of them"),
     "ARM506": Code("warning", "The template's Bicep source is not used", "choose between the two with --main FILE"),
     "ARM507": Code("note", "A file is left out of the package", "if the offer needs it, add --include FILE"),

@@ -50,6 +50,7 @@ class Naming(NamedTuple):
     keys: Path
     role: Role
     texts: tuple[Text, ...]
+    resource: Resource | None = None
 
 
 # Takes in what is named, and returns the documents of the templates that a link leads to, by name.
@@ -139,7 +140,7 @@ class _Call:
             return {}
         urls = either(self._urls_of(each) for each in self._scope.value(link)) or UNKNOWN
         texts = _under_condition(tuple(texts_of(urls)), resource)
-        return self._follow(Naming(self._files[-1], (*keys, "properties", key), role, texts))
+        return self._follow(Naming(self._files[-1], (*keys, "properties", key), role, texts, resource))
 
     def _urls_of(self, link: object) -> Value:
         if type(link) is not dict or "id" in link:

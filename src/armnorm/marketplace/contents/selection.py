@@ -16,6 +16,7 @@ from armnorm.marketplace.contents.values import HOLE, ROOT, Doubt, texts_within
 from armnorm.reading.files import Input, file_diagnostic
 from armnorm.reading.offers import MAIN, VIEW
 from armnorm.template.documents import kind_of, require_template
+from armnorm.template.structure import deployment_properties
 
 _USE_A_MODULE = "make it a `module`, or link to its compiled JSON"
 
@@ -30,6 +31,8 @@ class Link(NamedTuple):
 
     targets: frozenset[str] = frozenset()
     may_leave: bool = False
+    deployment: Any = None  # its name, as written
+    written: Any = None
 
 
 class Selection:
@@ -129,7 +132,9 @@ class Selection:
         links = self.links.setdefault(naming.file, {})
         known = links.get(naming.keys, Link())
         may_leave = known.may_leave or any(ROOT not in each.pattern for each in naming.texts)
-        links[naming.keys] = Link(known.targets.union(names), may_leave)
+        resource = naming.resource or {}
+        written = deployment_properties(resource).get("templateLink")
+        links[naming.keys] = Link(known.targets.union(names), may_leave, resource.get("name"), written)
         for name in names:
             if name not in self.templates:
                 if isinstance(loaded := self._load(name), Refusal):
