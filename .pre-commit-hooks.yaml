@@ -4,3 +4,10 @@
   entry: armnorm check
   language: python
   files: (?i)(^|/)(mainTemplate|azuredeploy)\.json$
+- id: armnorm-bicep
+  name: armnorm check --convertible
+  description: Fails if a Bicep template could not be converted to plain 1.0. It needs bicep or az on the PATH.
+  entry: armnorm check --convertible
+  language: python
+  files: (?i)(^|/)(mainTemplate|main|azuredeploy)\.bicep$
+  exclude: (?i)(^|/)modules/

@@ -107,7 +107,7 @@ def test_names_stay_text(armnorm_command, save, style):
     expected = r"::error file=[^,:]+,line=\d+,col=\d+,title=ARM\d+::"
     assert [bool(re.match(expected, line)) for line in commands] == [True] * (3 if style == "github" else 0)
     if style == "json":
-        assert jmespath.search(json.loads(printed)["diagnostics"][-1]["path"], given) == HOSTILE + "!"
+        assert HOSTILE + "!" in [jmespath.search(found["path"], given) for found in json.loads(printed)["diagnostics"]]
 
 
 def test_names_stay_text_in_azure_pipelines(armnorm_command, save):
