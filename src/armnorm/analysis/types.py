@@ -1,14 +1,15 @@
 """User-defined types, as a tree: what a declaration comes to, and what hides among its members."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import takewhile
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from armnorm.diagnostics import Diagnostic, Refusal, diagnostic
 from armnorm.template.normalizing import DECLARATION, normalized_declaration
 from armnorm.template.structure import Template, lower_keys, without
 
 Schema: TypeAlias = dict[str, Any]
+Bounds: TypeAlias = tuple[int | None, int | None]
 
 # Spelled as Microsoft's template schema spells them.
 TYPE_NAMES = {
@@ -17,15 +18,39 @@ TYPE_NAMES = {
 PLAIN_TYPES = frozenset(TYPE_NAMES.values())
 SECURE_TYPES = ("securestring", "secureObject")
 MEMBER_CHECKS = ("properties", "additionalProperties", "items", "prefixItems", "discriminator", "sealed")
+BOUNDS = ("minValue", "maxValue", "minLength", "maxLength")
+UNBOUNDED: Bounds = (None, None)
+_JSON_KINDS = {"securestring": "string", "secureObject": "object"}
+_CONSTRAINTS = frozenset({*MEMBER_CHECKS, *BOUNDS, "allowedValues", "validate"})
 _KEYS = frozenset(DECLARATION.types)
 _WITH_MEMBERS = frozenset({"$ref", *MEMBER_CHECKS})
 _DECLARING_SECTIONS = ("definitions", "parameters", "outputs")
 
 
+class Rules(NamedTuple):
+    """What a type asks of a value that is not null. Each rule applies only to the kind of value that it suits."""
+
+    kind: str | None  # string, int, bool, object or array; None for any
+    is_constrained: bool = False  # by any of the rules below
+    allowed: list[Any] | None = None
+    magnitude: Bounds = UNBOUNDED
+    length: Bounds = UNBOUNDED
+    members: "dict[str, tuple[str, Type]]" = {}  # noqa: RUF012  # by lower-case name
+    other_members: "Type | bool | None" = None  # a type, whether there may be any, or unsaid
+    tag: str | None = None
+    variants: "dict[str, Type]" = {}  # noqa: RUF012  # by lower-case tag
+    first_items: "Sequence[Type]" = ()
+    other_items: "Type | bool" = True
+    validators: Any = None
+
+
+_UNCONSTRAINED = {kind: Rules(kind and _JSON_KINDS.get(kind, kind)) for kind in (*PLAIN_TYPES, None)}
+
+
 class Type:
     """One schema. Types may be recursive, so the tree is a graph once `base` is followed."""
 
-    __slots__ = ("_schema", "base", "fault", "holders", "parts", "written")
+    __slots__ = ("_rules", "_schema", "base", "fault", "holders", "parts", "written")
 
     def __init__(self, written: Schema) -> None:
         self.written = written
@@ -34,6 +59,7 @@ class Type:
         self.parts: dict[str, Any] = {}  # the types under each of its own keys in MEMBER_CHECKS
         self.holders: list[Type] = []  # the types that have it as a member or as their base
         self._schema = None if "$ref" in written else written
+        self._rules: Rules | None = None
 
     @property
     def schema(self) -> Schema:
@@ -79,6 +105,32 @@ class Type:
         """The members of a tagged union, by tag."""
         return self._part("discriminator") or {}
 
+    @property
+    def rules(self) -> Rules:
+        if self._rules is None:
+            plain = _UNCONSTRAINED[self.kind]
+            self._rules = plain if _CONSTRAINTS.isdisjoint(self.schema) else self._constrained(plain.kind)
+        return self._rules
+
+    def _constrained(self, kind: str | None) -> Rules:
+        schema = self.schema
+        allowed, tag = schema.get("allowedValues"), lower_keys(schema.get("discriminator")).get("propertyname")
+        others = False if schema.get("sealed") is True else schema.get("additionalProperties")
+        return Rules(
+            kind,
+            True,
+            allowed if type(allowed) is list and allowed else None,  # An empty list allows everything.
+            _bounds(schema, "minValue", "maxValue"),
+            _bounds(schema, "minLength", "maxLength"),
+            {name.lower(): (name, member) for name, member in self.properties.items()},
+            self.additional or (others if type(others) is bool else None),
+            tag if type(tag) is str else None,
+            {name.lower(): variant for name, variant in self.variants.items()},
+            self.prefix_items,
+            self.items or schema.get("items") is not False,
+            schema.get("validate"),
+        )
+
     def first_fault(self) -> Diagnostic | None:
         """Why it is no valid type. The path starts at its declaration, unless the fault lies elsewhere."""
         if "$ref" in self.written:
@@ -92,7 +144,9 @@ class Type:
         return None
 
     def _part(self, key: str) -> Any:
-        return next((each.parts.get(key) for each in self._chain() if key in each.written), None)
+        if self.schema.get(key) is None:
+            return None
+        return next(each.parts.get(key) for each in self._chain() if each.written.get(key) is not None)
 
     def _chain(self) -> "Iterator[Type]":
         seen, link = {self}, self
@@ -231,7 +285,20 @@ def _pointed_at(value: Any, reference: str) -> Any:
 
 
 def _merged(near: Schema, far: Schema) -> Schema:
+    """A null constraint beside `$ref` leaves the definition's in force."""
     merged = without(far, "metadata") | without(near, "$ref")
+    if None in near.values():
+        merged |= {key: far[key] for key, value in near.items() if value is None and key in far}
     if type(far.get("metadata")) is dict and type(near.get("metadata", {})) is dict:
         merged["metadata"] = far["metadata"] | near.get("metadata", {})
     return merged
+
+
+def _bounds(schema: Schema, lowest: str, highest: str) -> Bounds:
+    if lowest not in schema and highest not in schema:
+        return UNBOUNDED
+    try:  # A member's declaration is as the file has it, and ARM takes "2" for 2.
+        read = normalized_declaration({key: schema.get(key) for key in (lowest, highest)}, ())
+    except Refusal:
+        return UNBOUNDED
+    return read.get(lowest), read.get(highest)
