@@ -6,6 +6,7 @@ from typing import Any
 from armnorm.functions.values import Failure, Undecided, expect
 
 MAX_TEXT = 131_072
+_MAX_KEY = 1_000
 WHITE_SPACE = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 _BEFORE_DIGITS = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$"
 _RANKS = str.maketrans(_BEFORE_DIGITS, "".join(map(chr, range(len(_BEFORE_DIGITS)))))
@@ -46,6 +47,13 @@ def folded(value: Any) -> str:
     if not text.isascii() or not (text.isprintable() or text.replace("\n", "").replace("\t", "").isprintable()):
         raise Undecided
     return text.upper()
+
+
+def folded_key(key: Any) -> str:
+    """One key can be met a million times, so a long one is too much work."""
+    if len(expect(key, str)) > _MAX_KEY:
+        raise Undecided
+    return folded(key)
 
 
 def collated(text: str) -> tuple[str, str]:

@@ -9,14 +9,7 @@ from armnorm.functions.formatting import to_string
 from armnorm.functions.parsing import parse_json
 from armnorm.functions.values import Failure, Undecided, known
 
-_DATA_URI = r"(?s)data:(?:text/plain|application/json)?(?:;charset=(?:utf-?8|UTF-8))?(;base64)?,(.*)"
-
-
-def _decoded(data: bytes) -> str:
-    try:
-        return data.decode()
-    except UnicodeDecodeError:  # .NET's versions differ on how many replacement characters stand for it.
-        raise Undecided from None
+_DATA_URI = r"(?s)data:(?:(?:text/plain|application/json)(?:;charset=(?:utf-?8|UTF-8))?)?(;base64)?,(.*)"
 
 
 def _encoded(text: str) -> str:
@@ -32,7 +25,7 @@ def base64_to_string(value: Any) -> str:
     digits = re.sub("[ \t\r\n]", "", as_text(value))
     if len(digits) % 4 or not re.fullmatch("[A-Za-z0-9+/]*={,2}", digits):
         raise Failure("the text is not base64")
-    return _decoded(a2b_base64(digits))
+    return a2b_base64(digits).decode(errors="replace")
 
 
 def base64_to_json(value: Any) -> Any:
@@ -56,11 +49,19 @@ def data_uri_to_string(value: Any) -> str:
     return base64_to_string(found[2])
 
 
+def escaped(pattern: str, text: str) -> str:
+    return re.sub(pattern, lambda run: "%" + run[0].encode().hex("%").upper(), text)
+
+
 def uri_component(value: Any) -> str:
-    return as_text(re.sub("[^A-Za-z0-9_.~-]+", lambda run: "%" + run[0].encode().hex("%").upper(), as_text(value)))
+    return as_text(escaped("[^A-Za-z0-9_.~-]+", as_text(value)))
 
 
 def uri_component_to_string(value: Any) -> str:
     if "%u" in (text := as_text(value).replace("+", " ")):
         raise Undecided
-    return re.sub("(?:%[0-9A-Fa-f]{2})+", lambda run: _decoded(bytes.fromhex(run[0].replace("%", ""))), text)
+    return re.sub("(?:%[0-9A-Fa-f]{2})+", _unescaped, text)
+
+
+def _unescaped(run: re.Match[str]) -> str:
+    return bytes.fromhex(run[0].replace("%", "")).decode(errors="replace")

@@ -6,7 +6,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from armnorm.functions.characters import MAX_TEXT, as_text, check_size, size
-from armnorm.functions.values import Failure, Undecided, Unknown, as_int, as_list, expect, is_integer, known, parts
+from armnorm.functions.values import (
+    MAX_DIGITS,
+    Failure,
+    Undecided,
+    Unknown,
+    as_int,
+    as_list,
+    expect,
+    is_integer,
+    known,
+    parts,
+)
 
 _FORMAT_ITEM = r"(?s)\{\{|\}\}|\{([0-9]+) *(?:, *(-?[0-9]+) *)?(?::([^{}]*))?\}|[^{}]+|."
 _ALSO_ESCAPED = {0x85: r"\u0085", 0x2028: r"\u2028", 0x2029: r"\u2029"}
@@ -15,7 +26,9 @@ _ALSO_ESCAPED = {0x85: r"\u0085", 0x2028: r"\u2028", 0x2029: r"\u2029"}
 def scalar_text(value: Any) -> str:
     if isinstance(expect(value, str, int, bool), str):
         return as_text(value)
-    return str(value) if isinstance(value, bool) else f"{as_int(value):d}"
+    if abs(value) >= 10**MAX_DIGITS:
+        raise Undecided
+    return str(value) if isinstance(value, bool) else int.__repr__(value)
 
 
 def _float_text(number: float) -> str:
@@ -100,7 +113,7 @@ def _styled(number: int, style: str) -> str:
     """Digits, hexadecimal and leading zeros. The other styles depend on the host's culture, or are rare."""
     if set(style) == {"0"}:
         style = f"D{len(style)}"
-    if not re.fullmatch("[DdXx][0-9]{,2}", style):
+    if not re.fullmatch("[DdXx][0-9]{,3}", style):
         raise Undecided
     digits = int(style[1:] or 0)
     if style[0] in "Dd":

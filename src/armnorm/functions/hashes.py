@@ -1,11 +1,21 @@
-"""`guid` and `uniqueString`."""
+"""`guid`, `uniqueString` and `getRoleAssignmentName`."""
 
+import re
 from typing import Any
 
-from armnorm.functions.characters import as_text, check_size, size
-from armnorm.functions.values import Undecided, as_dict
+from armnorm.functions.characters import as_text, check_size, folded, size
+from armnorm.functions.members import member
+from armnorm.functions.values import Undecided
 
 _GUID_NAMESPACE = bytes.fromhex("11fb06fb712d4ddd98c7e71bbd588830")
+_GUID = "[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+_NAME = "[a-z0-9][a-z0-9_.-]*"
+_ASSIGNMENT = {
+    "scope": rf"/providers/microsoft\.management/managementgroups/{_NAME}"
+    rf"|/subscriptions/{_GUID}(/resourcegroups/{_NAME}(/providers/[a-z]+\.[a-z]+(/(?!providers/)[a-z]+/{_NAME})+)?)?",
+    "principalId": _GUID,
+    "roleDefinitionId": rf"(/subscriptions/{_GUID})?/providers/microsoft\.authorization/roledefinitions/{_GUID}",
+}
 _BASE_32 = "abcdefghijklmnopqrstuvwxyz234567"
 _WORD = 2**32
 # Per lane: two multipliers, the rotation between them, the lane's own rotation, and its addend.
@@ -29,9 +39,13 @@ def guid(*values: Any) -> str:
 
 
 def role_assignment_name(assignment: Any) -> str:
-    """A `guid` of the scope, the principal and the role. The order of the last two has not been seen."""
-    as_dict(assignment)
-    raise Undecided
+    """The engine checks the form of each part, so only the usual forms are decided."""
+    scope, principal, role = (folded(as_text(member(assignment, name))).lower() for name in _ASSIGNMENT)
+    if len(assignment) > len(_ASSIGNMENT):
+        raise Undecided
+    if not all(map(re.fullmatch, _ASSIGNMENT.values(), (scope, principal, role))):
+        raise Undecided
+    return guid(scope, principal, role.rpartition("/")[2])
 
 
 def unique_string(*values: Any) -> str:

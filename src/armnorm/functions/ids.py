@@ -26,7 +26,7 @@ def _parted(args: Sequence[Any], scopes: int) -> tuple[list[str], str]:
         )
     given, (kind, *names) = texts[: positions[0]], texts[positions[0] :]
     namespace, *types = kind.removesuffix("/").split("/")
-    if not namespace or not types or "" in types:
+    if not namespace or not types or "" in types or not (kind.isascii() and kind.isprintable()):
         raise Undecided
     if len(types) != len(names):
         raise Failure(f"the type needs {len(types)} name(s), not {len(names)}")

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from armnorm.functions.characters import folded
+from armnorm.functions.characters import folded_key
 from armnorm.functions.values import Failure, Undecided, as_dict, as_list, expect, known
 
 _MAX_SORTED = 100
@@ -78,7 +78,7 @@ def group_by(items: Any, key: Any, value: Any = _ITSELF) -> dict[str, list[Any]]
     groups: dict[str, tuple[str, list[Any]]] = {}
     for item in as_list(items):
         name = key_of(item)
-        groups.setdefault(folded(name), (name, []))[1].append(value_of(item))
+        groups.setdefault(folded_key(name), (name, []))[1].append(value_of(item))
     return dict(groups.values())
 
 

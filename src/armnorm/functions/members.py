@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from armnorm.functions.characters import folded
+from armnorm.functions.characters import folded_key
 from armnorm.functions.values import (
     INT32,
     Failure,
@@ -22,8 +22,8 @@ def spelling_in(holder: dict[str, Any], key: str) -> str | None:
         return key
     if not holder:
         return None
-    wanted = folded(key)
-    matches = [name for name in holder if folded(name) == wanted]
+    wanted = folded_key(key)
+    matches = [name for name in holder if folded_key(name) == wanted]
     return matches[0] if matches else None
 
 
@@ -41,18 +41,40 @@ def member(base: Any, key: Any) -> Any:
     raise Failure(f"a value of type {type_name(base)} cannot be indexed by one of type {type_name(key)}")
 
 
+def _is_position(key: Any) -> bool:
+    """Bicep writes the `[^1]` of `x.?a[^1]` as `{"value": 1, "fromEnd": true}`, and a plain index without `fromEnd`."""
+    if not isinstance(key, dict):
+        return False
+    if key.keys() - {"fromEnd"} != {"value"} or not is_integer(key["value"]):
+        raise Undecided
+    if not isinstance(key.get("fromEnd", False), bool):
+        raise Undecided
+    return True
+
+
+def _step(value: Any, key: Any) -> Any:
+    if not _is_position(key):
+        return member(value, key)
+    try:
+        return (index_from_end if key.get("fromEnd") else member)(value, key["value"])
+    except Failure:  # Whether it forgives this has not been seen.
+        raise Undecided from None
+
+
 def _followed(value: Any, keys: tuple[Any, ...]) -> Any:
     """Only the first key of `tryGet` is forgiven. If it finds nothing or null, the others are not tried."""
     if value is None:
-        if not all(isinstance(known(key), str) or is_integer(key) for key in keys):
+        if not all(isinstance(known(key), str) or is_integer(key) or _is_position(key) for key in keys):
             raise Undecided
         return None
     for key in keys:
-        value = member(value, key)
+        value = _step(value, key)
     return value
 
 
 def try_get(base: Any, key: Any, *further: Any) -> Any:
+    if isinstance(key, dict):
+        raise Undecided
     value = None
     if isinstance(expect(key, str, int), str):
         if isinstance(known(base), dict) and (name := spelling_in(base, key)) is not None:
@@ -69,9 +91,10 @@ def index_from_end(items: Any, count: Any) -> Any:
 
 
 def try_index_from_end(items: Any, count: Any, *further: Any) -> Any:
-    if not (is_integer(count) and -INT32 <= count < INT32):
+    is_array = isinstance(known(items), list)
+    if not (-INT32 <= count < INT32 if is_integer(count) else is_array and isinstance(known(count), str | None)):
         raise Undecided
-    is_found = isinstance(known(items), list) and 0 < count <= len(items)
+    is_found = is_array and is_integer(count) and 0 < count <= len(items)
     try:
         return _followed(items[-count] if is_found else None, further)
     except Failure:  # Whether it forgives a later key has not been seen.

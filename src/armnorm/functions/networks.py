@@ -9,6 +9,8 @@ from armnorm.functions.values import INT32, Failure, Undecided, as_int
 if TYPE_CHECKING:
     from ipaddress import IPv4Network, IPv6Network
 
+_MAX_BITS = 20  # The engine lists the subnets, and never finishes if they are many.
+
 
 def _network(value: Any) -> "IPv4Network | IPv6Network":
     from ipaddress import ip_network
@@ -44,6 +46,8 @@ def parse_cidr(value: Any) -> dict[str, Any]:
 
 def cidr_subnet(value: Any, prefix: Any, index: Any) -> str:
     prefix, index, network = as_int(prefix), as_int(index, INT32), _network(value)
+    if network.prefixlen + _MAX_BITS < prefix <= network.max_prefixlen:
+        raise Undecided
     if not network.prefixlen <= prefix <= network.max_prefixlen or not 0 <= index < 2 ** (prefix - network.prefixlen):
         raise Failure("the range has no such subnet")
     return f"{_address(network, index << (network.max_prefixlen - prefix))}/{prefix:d}"
@@ -51,7 +55,7 @@ def cidr_subnet(value: Any, prefix: Any, index: Any) -> str:
 
 def cidr_host(value: Any, index: Any) -> str:
     index, network = as_int(index, INT32), _network(value)
-    if not 0 <= index < INT32 - 1:
+    if not 0 <= index < 2**_MAX_BITS:
         raise Undecided
     if index >= network.num_addresses - 2:
         raise Failure("the range has no such host")

@@ -5,10 +5,9 @@ from collections.abc import Callable
 from typing import Any
 
 from armnorm.functions.characters import WHITE_SPACE, as_text, collated
-from armnorm.functions.values import INT32, INT64, Failure, Undecided, as_int, expect, known
+from armnorm.functions.values import INT32, INT64, MAX_DIGITS, Failure, Undecided, as_int, expect
 
 _MAX_RANGE = 10_000
-_MAX_DIGITS = 100
 _EXACT_AS_FLOAT = 2**53
 _BLANKS = " \t\n\v\f\r"
 _INFINITY = float("inf")
@@ -16,7 +15,7 @@ _INFINITY = float("inf")
 
 def _in_range(number: int) -> int:
     if not -INT64 <= number < INT64:
-        raise Failure("the result does not fit 64 bits")
+        raise Failure("an integer does not fit 64 bits")
     return number
 
 
@@ -28,7 +27,7 @@ def finite(number: float) -> float:
 
 
 def arithmetic(operation: Callable[[int, int], int]) -> Callable[[Any, Any], int]:
-    return lambda left, right: _in_range(operation(as_int(left), as_int(right)))
+    return lambda left, right: _in_range(operation(_in_range(expect(left, int)), _in_range(expect(right, int))))
 
 
 def quotient(left: int, right: int) -> int:
@@ -64,9 +63,14 @@ def extreme(pick: Callable[[list[float]], float]) -> Callable[..., float]:
         numbers = [_number(value) for value in (first if isinstance(first, list) and not rest else (first, *rest))]
         if not numbers:
             raise Failure("the array is empty")
-        if any(isinstance(number, float) for number in numbers):  # The result's type differs by version.
+        result = pick(numbers)
+        if any(isinstance(number, float) for number in numbers) and any(
+            isinstance(number, int) and number == result for number in numbers
+        ):
+            raise Undecided  # The engine's versions differ on whether it stays an integer.
+        if isinstance(result, float) and not result:  # Either of the two zeros.
             raise Undecided
-        return pick(numbers)
+        return result
 
     return choose
 
@@ -81,14 +85,15 @@ def range_of(start: Any, count: Any) -> list[int]:
 
 def _numeral(value: Any, blanks: str = _BLANKS) -> str:
     """.NET ignores some NUL characters."""
-    if len(text := as_text(value).strip(blanks)) > _MAX_DIGITS or "\0" in text:
+    if len(text := as_text(value).strip(blanks)) > MAX_DIGITS or "\0" in text:
         raise Undecided
     return text
 
 
 def to_int(value: Any) -> int:
     if not isinstance(expect(value, str, int), str):
-        return as_int(value)
+        number: int = value
+        return number
     if not re.fullmatch("[+-]?[0-9]+", text := _numeral(value)):
         raise Failure("the text is not an integer")
     return _in_range(int(text))
@@ -105,7 +110,7 @@ def to_float(value: Any) -> float:
 
 
 def to_bool(value: Any) -> bool:
-    if isinstance(expect(known(value), str, int, float, bool), str):
+    if isinstance(expect(value, str, int, float, bool), str):
         if (word := _numeral(value, WHITE_SPACE).lower()) not in ("true", "false"):
             raise Failure("the text is not a boolean") if word.isascii() else Undecided
         return word == "true"

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from armnorm.functions.characters import folded
+from armnorm.functions.characters import folded_key
 from armnorm.functions.equality import Comparer, without_repeats
 from armnorm.functions.sequences import flatten
 from armnorm.functions.values import MAX_PARTS, Failure, Undecided, Unknown, as_dict, as_list, expect, known, type_name
@@ -20,7 +20,7 @@ def create_object(*args: Any) -> dict[str, Any]:
 
 def object_keys(holder: Any) -> list[str]:
     """By code point, in upper case."""
-    return sorted(holder, key=folded) if len(as_dict(holder)) > 1 else list(holder)
+    return sorted(holder, key=folded_key) if len(as_dict(holder)) > 1 else list(holder)
 
 
 def items(holder: Any) -> list[dict[str, Any]]:
@@ -32,7 +32,7 @@ def shallow_merge(objects: Any) -> dict[str, Any]:
     if sum(len(as_dict(holder)) for holder in as_list(objects)) > MAX_PARTS:
         raise Undecided
     spelling: dict[str, str] = {}
-    return {spelling.setdefault(folded(key), key): value for holder in objects for key, value in holder.items()}
+    return {spelling.setdefault(folded_key(key), key): value for holder in objects for key, value in holder.items()}
 
 
 def _undecided(old: Any, new: Any) -> Any:
@@ -50,7 +50,7 @@ def deep_merge(objects: list[Any], merge_unknown: Callable[[Any, Any], Any] = _u
         nonlocal budget
         entries: dict[str, tuple[str, Any]] = {}
         for holder in holders:
-            spelling = {folded(key): key for key in holder}
+            spelling = {folded_key(key): key for key in holder}
             # Keys of one object that differ only in case are shuffled by the way .NET reuses a dictionary's slots.
             if (budget := budget - len(holder) - 1) < 0 or len(spelling) < len(holder):
                 raise Undecided
@@ -78,6 +78,8 @@ def union(*values: Any) -> Any:
 
 def intersection(first: Any, *rest: Any) -> Any:
     """Keys are compared with their case, and the order of keys counts within a value."""
+    if sum(len(expect(value, list, dict)) for value in (first, *rest)) > MAX_PARTS:
+        raise Undecided
     strict, loose = Comparer(key_order_counts=True), Comparer()
     if isinstance(expect(first, list, dict), dict):
         for other in [as_dict(other) for other in rest]:

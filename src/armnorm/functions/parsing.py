@@ -1,4 +1,4 @@
-"""`json`. The engine reads much that is not JSON, and that is left to it."""
+"""`json`. Of all that the engine reads beyond JSON, only single quotes are common in templates."""
 
 import json
 import re
@@ -6,10 +6,9 @@ from typing import Any
 
 from armnorm.functions.characters import as_text
 from armnorm.functions.numbers import finite
-from armnorm.functions.values import Failure, Undecided
+from armnorm.functions.values import MAX_DIGITS, Failure, Undecided
 
 _MAX_DEPTH = 60
-_MAX_DIGITS = 100
 _NO_VALUE = r"[ \t\r\n]*(\Z|(?!true|false|null|undefined|new|NaN|Infinity)[A-Za-z])"
 
 
@@ -20,7 +19,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _integer(digits: str) -> int:
-    if len(digits) > _MAX_DIGITS:
+    if len(digits) > MAX_DIGITS:
         raise Undecided
     return int(digits)
 
@@ -42,6 +41,8 @@ def _check(value: Any, depth: int = 0) -> None:
 def parse_json(source: Any) -> Any:
     if re.match(_NO_VALUE, text := as_text(source)):
         raise Failure("the text is not JSON")
+    if '"' not in text and "\\" not in text:
+        text = text.replace("'", '"')
     try:
         value = json.loads(
             text, strict=False, object_pairs_hook=_object, parse_int=_integer, parse_float=_float, parse_constant=_float

@@ -1,22 +1,24 @@
-"""`uri`, `parseUri` and `buildUri`, for the web addresses in which .NET would escape or unescape nothing."""
+"""`uri`, `parseUri` and `buildUri`, for addresses in their usual form."""
 
 import re
 from typing import Any, NamedTuple
 
 from armnorm.functions.characters import as_text
+from armnorm.functions.encodings import escaped
 from armnorm.functions.members import spelling_in
 from armnorm.functions.values import Failure, Undecided, as_dict, as_int
 
 _MAX_LENGTH = 2_000
-_USUAL_PORTS = {"http": 80, "https": 443}
+_USUAL_PORTS = {"http": 80, "https": 443, "sb": None, "abfss": None, "wasbs": None}
 _PLAIN = r"(?:[\w.~!$&'()*+,;=:@/-]|%(?:2[0BFbf]|3[ADad]))"
 _HOST = r"(?:[a-z0-9][a-z0-9-]{,62}\.){,8}[a-z][a-z0-9-]{,62}"
 _REFERENCE = rf"(?a)({_PLAIN}*)(\?(?:{_PLAIN}|\?)*)?(#{_PLAIN}*)?"
-_ABSOLUTE = rf"(?ai)(https?)://({_HOST})(?::([1-9][0-9]{{,3}}))?([/?#].*)?"
+_ABSOLUTE = rf"(?ai)({'|'.join(_USUAL_PORTS)})://([a-z0-9:-]+@)?({_HOST})(?::([1-9][0-9]{{,3}}))?([/?#].*)?"
 
 
 class _Address(NamedTuple):
     scheme: str
+    user: str
     host: str
     port: int | None
     path: str
@@ -25,13 +27,18 @@ class _Address(NamedTuple):
 
     def __str__(self) -> str:
         port = f":{self.port}" if self.port else ""
-        return f"{self.scheme}://{self.host}{port}{self.path}{self.query}{self.fragment}"
+        return f"{self.scheme}://{self.user}{self.host}{port}{self.path}{self.query}{self.fragment}"
 
 
 def _groups(pattern: str, text: str) -> tuple[str, ...]:
     if len(text) > _MAX_LENGTH or not (found := re.fullmatch(pattern, text)):
         raise Undecided
     return found.groups("")
+
+
+def _escaped(text: str) -> str:
+    """Spaces inside the text, and the letters of Latin-1."""
+    return escaped("(?<=[!-~]) (?=[!-~])|[\xc0-\xff]", text)
 
 
 def _without_dots(path: str) -> str:
@@ -50,10 +57,10 @@ def _without_dots(path: str) -> str:
 def _address(text: str) -> _Address:
     if not re.search(r"[:\\]|^\s*/", text):
         raise Failure("the text is not an absolute URI")
-    scheme, host, port, rest = _groups(_ABSOLUTE, text)
+    scheme, user, host, port, rest = _groups(_ABSOLUTE, text)
     path, query, fragment = _groups(_REFERENCE, rest)
     number = int(port) if port and int(port) != _USUAL_PORTS[scheme.lower()] else None
-    return _Address(scheme.lower(), host.lower(), number, _without_dots(path), query, fragment)
+    return _Address(scheme.lower(), user, host.lower(), number, _without_dots(path), query, fragment)
 
 
 def uri(base: Any, relative: Any) -> str:
@@ -61,8 +68,10 @@ def uri(base: Any, relative: Any) -> str:
     address = _address(as_text(base))
     if "://" in relative.partition("?")[0]:
         return str(_address(relative))
-    path, query, fragment = _groups(_REFERENCE, relative)
+    path, query, fragment = _groups(_REFERENCE, _escaped(relative))
     if not relative:
+        if "%" in base:  # .NET unescapes the base, and reads it again.
+            raise Undecided
         return str(address)
     if ":" in relative.partition("/")[0] or path.startswith("//"):
         raise Undecided
@@ -73,7 +82,7 @@ def uri(base: Any, relative: Any) -> str:
 
 
 def parse_uri(value: Any) -> dict[str, Any]:
-    address = _address(as_text(value))
+    address = _address(_escaped(as_text(value)))
     if address.fragment or address.query == "?":
         raise Undecided
     result: dict[str, Any] = {"scheme": address.scheme, "host": address.host, "port": address.port}

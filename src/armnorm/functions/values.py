@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+MAX_DIGITS = 100
 MAX_PARTS = 1_000_000  # Values share their parts, so a small template can describe a huge one.
 INT32, INT64 = 2**31, 2**63
 _TYPE_NAMES = {bool: "Boolean", int: "Integer", float: "Float", str: "String", list: "Array", dict: "Object"}
@@ -68,7 +69,7 @@ def as_dict(value: Any) -> dict[str, Any]:
 
 
 def as_int(value: Any, limit: int = INT64) -> int:
-    """Integers past 64 bits exist, but the engine's versions differ on which functions take them."""
+    """`json` makes integers past 64 bits, and the engine's versions differ on which functions take them."""
     number: int = expect(value, int)
     if not -INT64 <= number < INT64:
         raise Undecided
