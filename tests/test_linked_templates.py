@@ -22,7 +22,7 @@ def pack(save):
         save(ui(), "offer/createUiDefinition.json")
         for name, content in files.items():
             save(content, f"offer/{name}.json")
-        armnorm.package("offer", "offer.zip")
+        armnorm.package("offer", "offer.zip", ignore="ARM517")
         return {name.removesuffix(".json"): json.loads(data) for name, data in contents().items()}
 
     return run

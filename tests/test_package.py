@@ -14,6 +14,7 @@ from tests.cases.declarations import MAYBE
 from tests.offers import TRACKING_ID, as_2_0, call, contents, link, linked, main, script, tracking, ui, url
 
 MAIN = as_2_0(main(script(arguments="[parameters('tier')]"), parameters={"tier": nullable("string")}))
+VIEW = {"$schema": "https://x/viewdefinition.json#", "contentVersion": "0.0.0.1", "views": []}
 FIXED = ["createUiDefinition.json", "mainTemplate.json"]
 
 
@@ -27,10 +28,7 @@ def offer(save):
 def test_the_report_says_what_was_taken_and_what_was_left(armnorm_command, offer, save, snapshot):
     os.remove("offer/mainTemplate.json")
     save(main(script(primaryScriptUri=url("'scripts/set up é.sh'"))), "offer/AzureDeploy.json")
-    save(
-        {"$schema": "https://x/viewdefinition.json#", "contentVersion": "0.0.0.1", "views": []},
-        "offer/ViewDefinition.json",
-    )
+    save(VIEW, "offer/ViewDefinition.json")
     for name in ("scripts/set up é.sh", ".env", "key.pem", "README.md", "main.parameters.json", "old/run.sh"):
         save("x", f"offer/{name}")
     for number in range(60):
@@ -96,6 +94,14 @@ def test_names_start_at_the_template_and_then_at_the_top(save):
         save(name, f"r/{name}")
     assert armnorm.package("r", "offer.zip", main="src/main.json") == ["a.sh", *FIXED, "shared/b.sh"]
     assert contents()["a.sh"] == b"src/a.sh"
+
+
+def test_the_view_definition_may_lie_beside_the_ui(save):
+    save(main(), "r/main.json")
+    save(ui(), "r/ui/createUiDefinition.json")
+    save(VIEW, "r/ui/viewDefinition.json")
+    assert armnorm.package("r", "offer.zip") == [*FIXED, "viewDefinition.json"]
+    assert armnorm.package("r", "offer.zip", exclude="ui") == FIXED
 
 
 def test_json_beside_its_bicep_source_is_taken_with_a_warning(armnorm_command, offer, save):
@@ -175,8 +181,7 @@ def test_a_large_file_is_streamed_and_a_larger_one_refused(armnorm_command, offe
 
 
 def test_the_service_catalog_takes_less(offer, save, folder, monkeypatch):
-    for module in ("archive", "packaging"):
-        monkeypatch.setattr(f"armnorm.marketplace.{module}.SERVICE_CATALOG_BYTES", 2**20)
+    monkeypatch.setattr("armnorm.marketplace.archive.SERVICE_CATALOG_BYTES", 2**20)
     save(random.Random(0).randbytes(2**20), "offer/noise")
     with pytest.raises(armnorm.Refusal, match=r"ARM005.*the service catalog"):
         armnorm.package(offer, "offer.zip", include="noise", service_catalog=True)

@@ -176,6 +176,7 @@ PRIVATE = {
     "terraform.tfstate.backup": "x",
     "prod.tfvars": "x",
     "secrets.yaml": "x",
+    "secrets/db.txt": "x",
     "harmless.txt": KEY,
     "wide.txt": KEY.encode("utf-16"),
     "late.txt": "x" * (2**20 - 30) + KEY,
@@ -260,6 +261,12 @@ def test_templates_that_link_to_each_other(pack):
 )
 def test_include_and_exclude(pack, options, expected):
     assert pack(main(), **options) == (expected, [])
+
+
+def test_source_is_included_only_on_purpose(pack):
+    files = ["m/a.bicep", "bicepconfig.json", "a.bicepparam"]
+    assert pack(main(), files, include="**") == (set(), [])
+    assert pack(main(), files, include="*.bicep") == ({"m/a.bicep"}, [])
 
 
 def test_an_exclusion_narrows_a_match_and_does_not_break_a_name(pack):

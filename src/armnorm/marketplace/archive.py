@@ -1,13 +1,16 @@
-"""Writes the zip, a piece at a time."""
+"""Writes the zip, a piece at a time, where it harms nothing and under names that unpack safely."""
 
 import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, suppress
 from functools import partial
 from typing import IO, TypeAlias
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo, is_zipfile
 
-from armnorm.reading.files import file_refusal, replacing
+from armnorm.diagnostics import Diagnostic
+from armnorm.marketplace.contents import private
+from armnorm.reading.files import file_diagnostic, file_refusal, readable, replacing
+from armnorm.reading.offers import Folder, unpacks_outside
 
 MARKETPLACE_BYTES = 2**30
 SERVICE_CATALOG_BYTES = 120 * 2**20
@@ -40,6 +43,38 @@ def write_zip(output: str, contents: Mapping[str, Content], *, service_catalog: 
                         member.write(piece)
                         size_of(stream)
         return size_of(stream)
+
+
+def require_fit_output(output: str) -> None:
+    if output == "-":
+        raise file_refusal("ARM006", "the package cannot go to standard output", "<stdout>", "name a .zip file")
+    if os.path.isdir(output) or not os.path.basename(output):
+        raise file_refusal("ARM006", "this is a folder", output, "name a .zip file")
+    if os.path.isfile(output) and not all(each.lower().endswith(".zip") for each in (output, os.path.realpath(output))):
+        raise file_refusal("ARM006", "the package would replace another kind of file", output, "name a .zip file")
+
+
+def require_no_file_of_the_offer(output: str, folder: Folder, sources: set[str]) -> None:
+    """Inside the folder, the only zip that may be replaced is an earlier package that does not ship."""
+    if not os.path.isfile(output):
+        return
+    is_at_stake = any(os.path.samefile(output, os.path.join(folder.path, name)) for name in sources)
+    if not is_at_stake and folder.holds(output) and is_zipfile(output):
+        is_at_stake = not private.is_package(output)
+    if is_at_stake:
+        raise file_refusal("ARM006", "the package would replace a file of the offer", output, "name another file")
+
+
+def unfit_names(folder: Folder, names: list[str]) -> Iterator[Diagnostic]:
+    spellings: dict[str, str] = {}
+    for name in names:
+        if unpacks_outside(name):
+            yield file_diagnostic("ARM510", "this name would unpack outside the folder", folder.place_of(name))
+        elif "\\" in name or readable(name) != name or not name.isprintable():
+            message = "this name has a backslash or an unprintable character, and would unpack as another"
+            yield file_diagnostic("ARM510", message, folder.place_of(name))
+        elif (other := spellings.setdefault(name.lower(), name)) != name:
+            yield file_diagnostic("ARM505", f"{other} differs from this only in letter case", folder.place_of(name))
 
 
 def _pieces(content: Content) -> Iterator[bytes]:

@@ -34,7 +34,7 @@ def converted_templates(offer: Offer, options: Options) -> dict[str, bytes]:
     with source.placing_refusals():
         require_template(document := source.load())
     ui = offer.input(name).load() if (name := offer.find(UI)) else None
-    selection = Selection(Candidates(offer, "", taken=[main]), Loaded(source, document), ui)
+    selection = Selection(Candidates(offer, main, name), Loaded(source, document), ui)
     templates, diagnostics = convert_all(selection, document, ui, options, compact=False)
     refuse_if_needed(diagnostics, options)
     return {main if name == MAIN else name: data for name, data in templates.items()}

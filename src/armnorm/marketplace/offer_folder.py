@@ -22,7 +22,8 @@ class Choice(NamedTuple):
 def choose(folder: Folder, main: str | None, ui: str | None) -> tuple[Choice, Choice, list[Diagnostic]]:
     """The template, the UI definition, and what there is to say about the choice."""
     template = _found(folder, _main_name(folder)) if main is None else _given(folder, main)
-    definition = _found(folder, _ui_name(folder, home_of(template))) if ui is None else _given(folder, ui)
+    home = posixpath.dirname(template.name or "")
+    definition = _found(folder, _ui_name(folder, home)) if ui is None else _given(folder, ui)
     warnings = []
     stem, extension = posixpath.splitext(template.name or "")
     if main is None and extension.lower() == ".json" and (source := folder.find(f"{stem}.bicep")):
@@ -30,10 +31,6 @@ def choose(folder: Folder, main: str | None, ui: str | None) -> tuple[Choice, Ch
         hint = f"add --main {source} to have it built afresh, or --main {template.name}"
         warnings.append(file_diagnostic("ARM506", message, folder.place_of(source), hint))
     return template, definition, warnings
-
-
-def home_of(main: Choice) -> str:
-    return posixpath.dirname(main.name or "")
 
 
 def _found(folder: Folder, name: str) -> Choice:

@@ -4,24 +4,26 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
-from zipfile import is_zipfile
 
 from armnorm.conversion.options import Options
 from armnorm.conversion.pipeline import refuse_if_needed
 from armnorm.diagnostics import Diagnostic, Refusal, diagnostic
 from armnorm.diagnostics.limits import MAX_FILE_BYTES, deep_input_allowed
-from armnorm.marketplace.archive import SERVICE_CATALOG_BYTES, Content, write_zip
+from armnorm.marketplace import archive
 from armnorm.marketplace.certification import OfferFile, certify
 from armnorm.marketplace.contents import private
 from armnorm.marketplace.contents.candidates import Candidates
 from armnorm.marketplace.contents.selection import Loaded, Selection
 from armnorm.marketplace.linked_templates import convert_all
-from armnorm.marketplace.offer_folder import Choice, choose, home_of
+from armnorm.marketplace.offer_folder import Choice, choose
 from armnorm.marketplace.tracking import deployment_name, with_tracking
 from armnorm.reading.compiling import compiling
 from armnorm.reading.files import file_diagnostic, file_refusal, readable
-from armnorm.reading.offers import MAIN, MAX_UNPACKED_BYTES, UI, Folder, unpacks_outside
+from armnorm.reading.offers import MAX_UNPACKED_BYTES, UI, Folder
 from armnorm.template.documents import kind_of, require_template
+
+# After these, the zip would be unsafe to unpack, or would deploy something else.
+_BEYOND_IGNORING = ("ARM505", "ARM510", "ARM517")
 
 
 class PackageOptions(NamedTuple):
@@ -85,43 +87,40 @@ def package(
 @deep_input_allowed()
 def build(path: str, output: str, options: Options, own: PackageOptions) -> Package:
     tracking = None if own.tracking_id is None else deployment_name(own.tracking_id)
-    _require_fit_output(output)
+    archive.require_fit_output(output)
     folder = Folder(path)
     main_choice, ui_choice, found = choose(folder, own.main, own.ui)
     with compiling(no_restore=own.no_restore) as compilation:
         main, ui = _loaded(main_choice, require_template), _loaded(ui_choice, _require_ui)
-    candidates = Candidates(
-        folder, home_of(main_choice), own.include, own.exclude, taken=_names(main_choice, ui_choice)
-    )
-    selection = Selection(candidates, main, ui.document)
     with main.source.placing_refusals():
         tracked = with_tracking(main.document, tracking) if tracking else main.document
-    templates, of_templates = convert_all(selection, tracked, ui.document, options, compact=own.compact)
 
-    made = {name: OfferFile(data, *selection.templates[name]) for name, data in templates.items()}
-    made[UI] = OfferFile(ui.source.data, ui.source)
+    candidates = Candidates(folder, main_choice.name, ui_choice.name, own.include, own.exclude)
+    selection = Selection(candidates, main, ui.document)
     copied = {name: candidates.origins[name] for name in sorted(selection.files.difference(selection.templates))}
-    found += [*compilation.take_warnings(), *candidates.diagnostics, *selection.diagnostics, *of_templates]
-    found += [*_unfit_names(folder, [*made, *copied]), *_embedded_keys(made)]
-    if len(templates) == len(selection.templates):
-        found += certify(made | dict(_json_files(folder, copied)), service_catalog=own.service_catalog)
-    sources = {*copied.values(), *_names(main_choice, ui_choice)}
-    sources |= {candidates.origins[name] for name in selection.templates if name != MAIN}
-    _require_no_file_of_the_offer(output, folder, sources)
+    sources = candidates.origins_of([*selection.files, *selection.templates])
+    archive.require_no_file_of_the_offer(output, folder, sources)
     if sum(map(folder.size_of, copied.values())) > MAX_UNPACKED_BYTES:
         raise file_refusal("ARM005", f"the package's files add up to more than {MAX_UNPACKED_BYTES // 2**30} GB", path)
+
+    templates, of_templates = convert_all(selection, tracked, ui.document, options, compact=own.compact)
+    found += [*compilation.take_warnings(), *candidates.diagnostics, *selection.diagnostics, *of_templates]
+    found += archive.unfit_names(folder, [UI, *templates, *copied])
+    if len(templates) < len(selection.templates) or any(each.code in _BEYOND_IGNORING for each in found):
+        raise Refusal(each for each in found if each.code not in options.ignore or each.severity == "error")
+    made = {name: OfferFile(data, *selection.templates[name]) for name, data in templates.items()}
+    made[UI] = OfferFile(ui.source.data, ui.source)
+    found += _embedded_keys(made)
+    found += certify(made | dict(_json_files(folder, copied)), service_catalog=own.service_catalog)
     found = refuse_if_needed(list(dict.fromkeys(found)), options)
 
-    contents: dict[str, Content] = {name: file.data for name, file in made.items()}
+    contents: dict[str, archive.Content] = {name: file.data for name, file in made.items()}
     contents |= {name: partial(folder.open, origin) for name, origin in copied.items()}
     left_out = _left_out(folder, candidates, sources, output)
-    if write_zip(output, contents, service_catalog=own.service_catalog) > SERVICE_CATALOG_BYTES:
+    size = archive.write_zip(output, contents, service_catalog=own.service_catalog)
+    if size > archive.SERVICE_CATALOG_BYTES and "ARM515" not in options.ignore:
         found.append(file_diagnostic("ARM515", "the package is past the 120 MB that the service catalog takes", output))
     return Package(main.source.name, ui.source.name, sorted(contents), left_out, found)
-
-
-def _names(*choices: Choice) -> list[str]:
-    return [choice.name for choice in choices if choice.name]
 
 
 def _loaded(choice: Choice, require: Callable[[Any], object]) -> Loaded:
@@ -144,18 +143,6 @@ def _json_files(folder: Folder, copied: dict[str, str]) -> Iterator[tuple[str, O
             yield name, OfferFile((source := folder.input(origin)).read(), source)
 
 
-def _unfit_names(folder: Folder, names: list[str]) -> Iterator[Diagnostic]:
-    spellings: dict[str, str] = {}
-    for name in names:
-        if unpacks_outside(name):
-            yield file_diagnostic("ARM510", "this name would unpack outside the folder", folder.place_of(name))
-        elif "\\" in name or readable(name) != name or not name.isprintable():
-            message = "this name has a backslash or an unprintable character, and would unpack as another"
-            yield file_diagnostic("ARM510", message, folder.place_of(name))
-        elif (other := spellings.setdefault(name.lower(), name)) != name:
-            yield file_diagnostic("ARM505", f"{other} differs from this only in letter case", folder.place_of(name))
-
-
 def _embedded_keys(files: dict[str, OfferFile]) -> Iterator[Diagnostic]:
     """Bicep's `loadTextContent` puts a file into the template."""
     for file in files.values():
@@ -168,23 +155,3 @@ def _left_out(folder: Folder, candidates: Candidates, sources: set[str], output:
     reasons = {name: candidates.reason_left_out(name) for name in folder.names if name not in sources}
     reasons |= dict.fromkeys(folder.stray_links, "a link to no visible file of the folder")
     return {readable(name): reasons[name] for name in sorted(reasons) if name != own_output}
-
-
-def _require_fit_output(output: str) -> None:
-    if output == "-":
-        raise file_refusal("ARM006", "the package cannot go to standard output", "<stdout>", "name a .zip file")
-    if os.path.isdir(output) or not os.path.basename(output):
-        raise file_refusal("ARM006", "this is a folder", output, "name a .zip file")
-    if os.path.isfile(output) and not all(each.lower().endswith(".zip") for each in (output, os.path.realpath(output))):
-        raise file_refusal("ARM006", "the package would replace another kind of file", output, "name a .zip file")
-
-
-def _require_no_file_of_the_offer(output: str, folder: Folder, sources: set[str]) -> None:
-    """Inside the folder, the only zip that may be replaced is an earlier package that does not ship."""
-    if not os.path.isfile(output):
-        return
-    is_at_stake = any(os.path.samefile(output, os.path.join(folder.path, name)) for name in sources)
-    if not is_at_stake and folder.holds(output) and is_zipfile(output):
-        is_at_stake = not private.is_package(output)
-    if is_at_stake:
-        raise file_refusal("ARM006", "the package would replace a file of the offer", output, "name another file")

@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 from armnorm.diagnostics import Diagnostic, diagnostic
 from armnorm.marketplace.contents import private
@@ -16,31 +16,32 @@ MAX_FILE_BYTES = 2**30
 
 
 class Candidates:
-    """`home` is the main template's folder, which becomes the top of the package. Files outside it keep their paths.
+    """The main template's folder becomes the top of the package. Files outside it keep their paths.
 
-    `taken` are the files that ship under another name, as the template and the UI definition.
+    `main` and `ui` are the files that ship under the fixed names, if they are in the offer.
     """
 
     def __init__(
-        self,
-        offer: Offer,
-        home: str,
-        include: Sequence[str] = (),
-        exclude: Sequence[str] = (),
-        *,
-        taken: Container[str] = (),
+        self, offer: Offer, main: str | None, ui: str | None, include: Sequence[str] = (), exclude: Sequence[str] = ()
     ) -> None:
-        self._taken = taken
         self.diagnostics: list[Diagnostic] = []
-        self._offer, self._home = offer, home and home + "/"
+        self._offer, self._home = offer, _folder_of(main)
+        self._taken = {name for name in (main, ui) if name}
         self._include, self._exclude = list(map(Glob, include)), list(map(Glob, exclude))
         self._kinds: dict[str, str | None] = {}
         names = [*offer.names, *(glob.path for glob in self._include if self._is_hidden_file(glob.path))]
         self.origins = {name: name for name in names if not name.startswith(self._home)}
         self.origins |= {name.removeprefix(self._home): name for name in names if name.startswith(self._home)}
         self._settle_fixed_names()
+        if VIEW not in self.origins and (beside_the_ui := offer.find(_folder_of(ui) + VIEW)):
+            self.origins = {name: each for name, each in self.origins.items() if each != beside_the_ui}
+            self.origins[VIEW] = beside_the_ui
         self.index = FileIndex(self.origins)
         self.included = [name for glob in self._include for name in self._included_by(glob)]
+
+    def origins_of(self, names: Iterable[str]) -> set[str]:
+        """With those of the template and the UI definition."""
+        return self._taken | {self.origins[name] for name in names if name != MAIN}
 
     def place_of(self, name: str) -> str:
         return self._offer.place_of(self.origins[name])
@@ -73,7 +74,7 @@ class Candidates:
     def private_kind(self, name: str) -> str | None:
         if name not in self._kinds:
             origin = self.origins[name]
-            kind = private.kind_by_name(origin) or private.kind_by_name(os.path.realpath(self.place_of(name)))
+            kind = private.kind_by_name(origin) or private.kind_by_name(self._real_name(name))
             if kind in (None, private.PARAMETERS):
                 with self._offer.open(origin) as file:
                     kind = private.kind_by_content(file) or kind
@@ -85,7 +86,11 @@ class Candidates:
         name = origin.removeprefix(self._home)
         if name in self.origins and self.is_excluded(name):
             return "excluded"
-        return self._kinds.get(name) or private.kind_by_name(origin) or ""
+        return (
+            self._kinds.get(name)
+            or private.kind_by_name(origin)
+            or ("Bicep source" if origin.endswith(".bicep") else "")
+        )
 
     def why_not_shipped(self, name: str) -> Diagnostic:
         """For a name that a template needs."""
@@ -109,6 +114,11 @@ class Candidates:
             hint = "it is a link that leads out of the folder; copy the file in"
         return diagnostic("ARM501", message, hint=hint)
 
+    def _real_name(self, name: str) -> str:
+        """A link must not pass a file off under another name."""
+        real = os.path.relpath(os.path.realpath(self.place_of(name)), os.path.realpath(self._offer.path))
+        return real.replace(os.sep, "/")
+
     def _is_hidden_file(self, name: str) -> bool:
         if "/." not in f"/{name}" or unpacks_outside(name) or not os.path.isfile(path := self._offer.place_of(name)):
             return False
@@ -125,8 +135,15 @@ class Candidates:
 
     def _included_by(self, glob: Glob) -> list[str]:
         names = [name for name, origin in self.origins.items() if glob.includes(name) or glob.includes(origin)]
+        if "bicep" not in glob.path.lower():  # A folder or `**` is not meant to publish the offer's own source.
+            names = [name for name in names if not self.is_source(name) or self.is_named_outright(name)]
         if not names and not any(map(glob.includes, self._offer.names)):
             code = "ARM513" if glob.has_wildcard else "ARM501"
             message, hint = f"--include '{glob.written}' matches no file", "give a path from the offer's folder"
             self.diagnostics.append(file_diagnostic(code, message, self._offer.path, hint))
         return names
+
+
+def _folder_of(name: str | None) -> str:
+    """With its closing slash."""
+    return name[: name.rfind("/") + 1] if name else ""

@@ -47,11 +47,11 @@ class FileIndex:
         return [name for name in fitting if name.count("/") == pattern.count("/")] or fitting
 
     def ending_in(self, path: str, near: str) -> list[str]:
-        """The files whose last parts are `path`. Of several, those closest to the folder `near`."""
+        """The files whose last parts are `path`, in any letter case. Of several, those closest to the folder `near`."""
         depth, base = path.count("/") + 1, posixpath.basename(path)
         candidates = self._holding(path) if HOLE in base else self._by_base.get(base.lower(), ())
-        glob = _as_glob(path)
-        fitting = [name for name in candidates if fnmatchcase("/".join(name.split("/")[-depth:]), glob)]
+        glob = _as_glob(path.lower())
+        fitting = [name for name in candidates if fnmatchcase("/".join(name.lower().split("/")[-depth:]), glob)]
 
         def distance(name: str) -> int:
             start = name.split("/")[:-depth]
@@ -64,8 +64,8 @@ class FileIndex:
         return [name for name in fitting if distance(name) == least]
 
     def _holding(self, pattern: str) -> list[str]:
-        longest = max(pattern.split(HOLE), key=len)
-        return sorted(name for name in self.names if longest in name)
+        longest = max(pattern.split(HOLE), key=len).lower()
+        return sorted(name for name in self.names if longest in name.lower())
 
 
 def _as_glob(pattern: str) -> str:

@@ -82,7 +82,12 @@ class _Call:
         for keys, resource in self._resources(level, self._keys):
             sent = without(resource, *_NOT_SENT)
             if properties := deployment_properties(resource):
-                sent = {} if keys in followed else without(properties, "template", "templateLink", "parametersLink")
+                read_apart = [
+                    "templateLink",
+                    "parametersLink",
+                    *["template"] * (type(properties.get("template")) is dict),
+                ]
+                sent = {} if keys in followed else without(properties, *read_apart)
             self._name(keys, "artifact", scope.value(sent), resource)
         for _, callee in self._callees():
             callee.visit()

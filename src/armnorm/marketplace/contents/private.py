@@ -14,7 +14,9 @@ from armnorm.reading.source import load
 from armnorm.template.documents import kind_of
 
 KEY, PARAMETERS, PACKAGE = "a key or a certificate", "a parameters file", "an earlier package"
+CREDENTIALS = "a file of credentials"
 
+_PRIVATE_FOLDERS = frozenset({"secrets", "credentials", ".ssh", ".azure", ".aws", ".kube"})
 _COPY = r"([.~_-](bak|backup|old|orig|copy|save|txt|b64|base64|gz|\d+))*~?"
 _DATA = r"(\.(json|ya?ml|toml|ini|xml|txt|csv|cfg|conf|config|properties))?"
 _PUBLIC_TOO = r".*\.(pem|crt|cer|cert|der|p7b|p7c|csr|pub|asc|gpg|pgp)"
@@ -27,7 +29,7 @@ _KINDS_BY_NAME = {
     "an environment file": (
         r".*\.(env|envrc|tfvars|tfvars\.json)|(.*\.env|env)\.(?!(sh|ps1|py|js|ts)$).*|local\.settings\.json"
     ),
-    "a file of credentials": (
+    CREDENTIALS: (
         rf"(.*[._-])?(secrets?|credentials?|creds|passwords?|kubeconfig){_DATA}"
         r"|.*\.(publishsettings|ovpn|netrc|npmrc|pypirc|htpasswd|pgpass)"
     ),
@@ -44,8 +46,11 @@ _UNREADABLE = (BadZipFile, EOFError, NotImplementedError, OSError, RuntimeError,
 
 
 def kind_by_name(name: str) -> str | None:
-    base = name.rpartition("/")[2].lower()
-    return next((kind for kind, pattern in _BY_NAME.items() if pattern.fullmatch(base)), None)
+    *folders, base = name.lower().split("/")
+    by_folder = (
+        CREDENTIALS if not _PRIVATE_FOLDERS.isdisjoint(folders) and re.fullmatch(rf"[^.]*{_DATA}", base) else None
+    )
+    return next((kind for kind, pattern in _BY_NAME.items() if pattern.fullmatch(base)), by_folder)
 
 
 def kind_by_content(file: IO[bytes]) -> str | None:
