@@ -139,8 +139,9 @@ class Samples(random.Random):
         return self.mangled(f"{self.one_of(f'{groups}|fd00::|::1')}/{self.choice([0, 16, 48, 64, 97, 126, 127, 128])}")
 
     def id_arguments(self, scopes):
-        kind = self.one_of("A.B/c|A.B/c|A.B/c/d|A.B/c/|Microsoft.Resources/resourceGroups|A.B/c/providers/d")
-        names = [self.mangled(self.one_of("n|m|")) for _ in range(kind.strip("/").count("/"))]
+        kind = self.one_of("A.B/c|A.B/c/d|Microsoft.Resources/resourceGroups|A.B/c/providers/d")
+        kind = self.one_of("|||||/") + kind.replace("/", self.one_of("/|/|/|/|//"), 1) + self.one_of("|||/|/d|//")
+        names = [self.mangled(self.one_of("n|m|")) for _ in range(kind.rstrip("/").count("/"))]
         return [self.mangled(text) for text in [*scopes, kind]] + names
 
     def function(self, variables):

@@ -7,7 +7,7 @@ from typing import Any
 from armnorm.functions.characters import MAX_TEXT, as_text
 from armnorm.functions.values import Failure, Undecided, expect
 
-_GUID = "(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{32}"
+_GUID = "(?ai)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{32}"
 
 
 def _texts(args: Sequence[Any]) -> list[str]:
@@ -25,21 +25,20 @@ def _parted(args: Sequence[Any], scopes: int) -> tuple[list[str], str]:
             f"one argument, after at most {scopes} other(s), must be a resource type, and no other hold a '/'"
         )
     given, (kind, *names) = texts[: positions[0]], texts[positions[0] :]
-    namespace, *types = kind.removesuffix("/").split("/")
-    if not namespace or not types or "" in types or not (kind.isascii() and kind.isprintable()):
+    if (count := kind.rstrip("/").count("/")) != len(names):
+        raise Failure(f"the type needs {count} name(s), not {len(names)}")
+    if len(given) < scopes or not names or not (kind.isascii() and kind.isprintable()):
         raise Undecided
-    if len(types) != len(names):
-        raise Failure(f"the type needs {len(types)} name(s), not {len(names)}")
-    if len(given) < scopes:
-        raise Undecided
-    # An empty name is dropped, and the last level with it.
+    # An empty level or name is dropped, and what is then left over with it.
+    namespace, *types = filter(None, kind.split("/"))
     levels = zip(types, filter(None, names), strict=False)
     return given, f"/providers/{namespace}/" + "/".join(f"{level}/{name}" for level, name in levels)
 
 
 def _subscription(text: str) -> str:
-    if not re.fullmatch(_GUID, text):  # .NET reads a GUID in several more forms.
-        raise Undecided if len(text) >= 32 else Failure("the subscription id is not a GUID")
+    if not re.fullmatch(_GUID, text):
+        is_odd_form = len(text) >= 32 and re.search("[^0-9A-WYZa-wyz-]", text)  # .NET reads several more forms.
+        raise Undecided if is_odd_form else Failure("the subscription id is not a GUID")
     return f"/subscriptions/{text}"
 
 
@@ -50,9 +49,7 @@ def resource_id(*args: Any) -> str:
 
 def subscription_resource_id(*args: Any) -> str:
     (subscription,), rest = _parted(args, 1)
-    if args[1].lower().startswith("microsoft.resources/resourcegroups"):
-        if args[1].lower() != "microsoft.resources/resourcegroups":
-            raise Undecided
+    if args[1].lower().rstrip("/") == "microsoft.resources/resourcegroups":
         rest = f"/resourceGroups/{args[2]}"
     return _subscription(subscription) + rest
 
