@@ -231,6 +231,11 @@ def test_no_argument_raises_anything_else(kind):
     assert {Failure, Undecided} < outcomes
 
 
+def test_a_search_gives_up_when_it_is_too_much_work():
+    items = list(range(10_000))
+    assert answer("contains", [[*[items] * 100_000, 1], [*items[:-1], 0]]) == UNDECIDED
+
+
 def test_importing_loads_no_heavy_module():
     code = "import sys, armnorm; old = {*sys.modules}; import armnorm.functions; print(*sys.modules.keys() - old)"
     loaded = {

@@ -73,6 +73,8 @@ class Comparer:
                 if self.equal(item, wanted):
                     return True
             except Undecided:
+                if self.budget < 0:
+                    raise
                 is_certain = False
         if not is_certain:
             raise Undecided
@@ -88,7 +90,7 @@ def _fingerprint(value: Any) -> Hashable:
         return ("{}", *value, *map(_fingerprint, value.values()))
     if isinstance(value, list):
         return ("[]", *map(_fingerprint, value))
-    return type_name(value), value
+    return type_name(value), hex(value) if isinstance(value, int) else value  # Integers' hashes are easy to collide.
 
 
 def without_repeats(items: list[Any]) -> list[Any]:
