@@ -6,7 +6,7 @@ branding:
 
 inputs:
   command:
-    description: convert, check, package, verify, expand or diff.
+    description: convert, check, package or verify.
     default: convert
   path:
     description: The template, Bicep file, offer folder or zip. For check, one file or pattern a line. For diff, the old one.

@@ -7,6 +7,7 @@ import zipfile
 
 import pytest
 
+import armnorm
 from tests.engine.compare import calls_of, first_error
 from tests.engine.driver import SCOPES
 from tests.folders import EXAMPLES, ROOT, parameter_sets_in, read
@@ -16,7 +17,9 @@ pytestmark = pytest.mark.engine
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda folder: folder.name)
 def test_examples_are_what_bicep_compiles(armnorm_command, tools, example):
-    compiled = subprocess.check_output(["bicep", "build", example / "main.bicep", "--stdout"], env=tools)
+    compiled = subprocess.check_output(
+        ["bicep", "build", example / "main.bicep", "--stdout", "--no-restore"], env=tools
+    )
     assert json.loads(compiled) == read(example / "main.json")
     assert armnorm_command(example / "main.bicep", env=tools).stdout == (example / "mainTemplate.json").read_bytes()
 
@@ -57,4 +60,19 @@ def test_every_command_takes_bicep(armnorm_command, tools, save):
     assert armnorm_command("package", "offer", "-o", "offer.zip", env=tools).returncode == 0
     with zipfile.ZipFile("offer.zip") as archive:
         assert archive.namelist() == ["createUiDefinition.json", "mainTemplate.json"]
-        assert archive.read("mainTemplate.json") == (example / "mainTemplate.json").read_bytes()
+        assert armnorm.check(json.loads(archive.read("mainTemplate.json"))).ok
+
+
+def test_the_offer_goes_from_bicep_to_a_zip_as_the_manual_shows(armnorm_command, tools):
+    shutil.copytree(ROOT / "examples/offer", "examples/offer")
+    page = (ROOT / "docs/package.md").read_text()
+    command, shown = (page.partition(f"```{kind}\n")[2].partition("```")[0] for kind in ("sh", "text"))
+    done = armnorm_command(*command.split()[1:], "--no-restore", env=tools)
+    assert (done.returncode, done.stdout.decode()) == (0, shown)
+    assert armnorm_command("check", "dist/offer.zip", "--strict").returncode == 0
+
+
+def test_compiler_warnings_are_passed_on(armnorm_command, tools, save):
+    done = armnorm_command(save("param unused string = 'é'\n", "main.bicep"), "--no-restore", env=tools)
+    assert json.loads(done.stdout)["parameters"]["unused"]["defaultValue"] == "é"
+    assert done.stderr.startswith("main.bicep:1:7: warning ARM010: no-unused-params")

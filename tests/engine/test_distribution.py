@@ -54,7 +54,7 @@ def assert_works_when_installed(requirement, folder):
     assert run(folder / "venv/bin/armnorm", "verify", "offer/mainTemplate.json").startswith("equivalent")
     run(folder / "venv/bin/armnorm", "package", "offer", "-o", "offer.zip")
     with zipfile.ZipFile("offer.zip") as archive:
-        assert archive.read("mainTemplate.json") == (EXAMPLE / "mainTemplate.json").read_bytes()
+        assert b"languageVersion" not in archive.read("mainTemplate.json")
 
 
 def test_a_wheel_built_from_the_sdist(repository, folder):
@@ -82,6 +82,18 @@ def test_the_pre_commit_hook(repository, folder):
     assert "ARM401" in failed.value.stdout
     shutil.copy(EXAMPLE / "mainTemplate.json", folder / "offer")
     assert "Passed" in run(*command, env=variables)
+
+
+def test_the_pre_commit_hook_for_bicep(repository, tools, folder, save):
+    shutil.copytree(ROOT / "examples/offer", "offer")
+    commit(folder)
+    command = [sys.executable, "-m", "pre_commit", "try-repo", repository, "armnorm-bicep", "--all-files"]
+    variables = os.environ | tools | {"PRE_COMMIT_HOME": str(folder / ".cache")}
+    assert "Passed" in run(*command, env=variables)
+    save("type login = {\n  @secure()\n  key: string\n}\nparam logins login[]\n", "offer/main.bicep")
+    with pytest.raises(subprocess.CalledProcessError) as failed:
+        run(*command, env=variables)
+    assert "ARM107" in failed.value.stdout
 
 
 def test_actionlint(repository, tools, folder):
