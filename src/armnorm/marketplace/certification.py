@@ -29,9 +29,13 @@ def certify(
     originals = {name: file.original for name, file in files.items()}
     by_file: dict[str, list[Diagnostic]] = {}
     for name, found in findings({name: file.data for name, file in files.items()}, originals, service_catalog):
-        if not (nested_2_0 and found.code == language_version.RULE.code and found.keys[1:]):
+        if not (nested_2_0 and is_nested_2_0(found)):
             by_file.setdefault(name, []).append(found)
     return [each for name, found in by_file.items() for each in files[name].source.placed(dict.fromkeys(found))]
+
+
+def is_nested_2_0(found: Diagnostic) -> bool:
+    return found.code == language_version.RULE.code and len(found.keys) > 1
 
 
 def findings(

@@ -1,0 +1,141 @@
+"""Whether a value may hold a secret, through variables, defaults and the arguments of module calls."""
+
+from collections.abc import Callable, Iterator, Mapping
+from copy import copy
+from functools import cached_property
+from typing import Any, TypeAlias
+
+from armnorm.analysis.types import SECURE_TYPES, TYPE_NAMES, Type, Types
+from armnorm.expressions.access import split_steps
+from armnorm.expressions.names import LIST, function_bit
+from armnorm.expressions.nodes import Call, Expr, is_call, named_by
+from armnorm.expressions.values import to_expression
+from armnorm.template.structure import Template, lower_keys, variables_of
+
+# The members that are taken from a value, in lower case. None is an item, or a member with a computed name.
+Steps: TypeAlias = tuple[str | None, ...]
+
+# These answer a question about their arguments, or hash them, or ask Azure.
+_OPAQUE = frozenset(
+    {
+        *("and", "contains", "empty", "endsWith", "equals", "greater", "greaterOrEquals", "guid", "length", "less"),
+        *("lessOrEquals", "not", "or", "reference", "startsWith", "uniqueString"),
+    }
+)
+_SECRET_WORDS = ("connection", "credential", "key", "pass", "protected", "pwd", "sas", "secret", "token", "value")
+_LABELS = ("id", "name", "type", "version")
+_MOST_STEPS = 16  # A variable that reads itself would add steps for ever.
+
+
+class SecretFlow:
+    """One normalized level. `is_public` clears a member of a parameter that is secure only for the sake of others."""
+
+    def __init__(
+        self,
+        template: Template,
+        arguments: Any = None,
+        caller: "SecretFlow | None" = None,
+        is_public: Callable[[str, Steps], bool] = lambda name, steps: False,
+    ) -> None:
+        self.parameters = lower_keys(template.get("parameters"))
+        self._names = {name.lower(): name for name in template.get("parameters", ())}
+        self._variables = variables_of(template)
+        self._arguments, self._caller, self._is_public = arguments, caller, is_public
+        self._known: dict[tuple[str, str, Steps], str | None] = {}
+
+    def secret_in(self, value: Any, steps: Steps = ()) -> str | None:
+        """Names the first secret that the member at `steps` may hold."""
+        return next(self._secrets(to_expression(value), steps[:_MOST_STEPS], {}), None)
+
+    def shown_by(self, output: Mapping[str, Any]) -> str | None:
+        return None if is_secure(output) else self.secret_in([output.get("value"), output.get("copy")])
+
+    @cached_property
+    def _as_caller(self) -> "SecretFlow":
+        """Who passes one member of a secure object to a plain parameter means it as no secret, if its name agrees."""
+        lenient = copy(self)
+        lenient._is_public = lambda name, steps: is_harmless_member(steps) or self._is_public(name, steps)
+        lenient._known = {}
+        return lenient
+
+    def _secrets(self, node: Expr, steps: Steps, items: Mapping[Any, Expr]) -> Iterator[str]:
+        node, taken = split_steps(node)
+        steps = (*(key.lower() if type(key) is str else None for key, _ in taken), *steps)
+        if type(node) is not Call or node.name in _OPAQUE:
+            return
+        if function_bit(node.name) == LIST:
+            yield f"the result of `{node.name}`"
+        elif node.name in ("parameters", "variables"):
+            declared = self.parameters if node.name == "parameters" else self._variables
+            for name in [own] if (own := named_by(node, node.name)) else declared:
+                if name in declared and (secret := self._named(node.name, name, steps)):
+                    yield secret
+        elif (variable := named_by(node, "lambdaVariables")) in items:
+            outer = {name: array for name, array in items.items() if name != variable}
+            yield from self._secrets(items[variable], (None, *steps), outer)
+        elif is_call(node, "map", 2) and is_call(body := node.args[1], "lambda", 2):
+            yield from self._secrets(body.args[1], steps[1:], {**items, str(body.args[0]).lower(): node.args[0]})
+        else:
+            for part, rest in _parts(node, steps):
+                yield from self._secrets(part, rest, items)
+
+    def _named(self, function: str, name: str, steps: Steps) -> str | None:
+        if (key := (function, name, steps)) not in self._known:
+            self._known[key] = None
+            is_variable = function == "variables"
+            self._known[key] = self.secret_in(self._variables[name], steps) if is_variable else self._given(name, steps)
+        return self._known[key]
+
+    def _given(self, name: str, steps: Steps) -> str | None:
+        declared = self.parameters[name]
+        if is_secure(declared) and not self._is_public(name, steps):
+            return f"the secure parameter '{self._names[name]}'"
+        passed = self._caller and self._caller._as_caller.secret_in(self._arguments, (name, "value", *steps))
+        return passed or self.secret_in(declared.get("defaultValue"), steps)
+
+
+def is_secure(declared: Mapping[str, Any]) -> bool:
+    return TYPE_NAMES.get(declared.get("type", "").lower()) in SECURE_TYPES
+
+
+def is_harmless_member(steps: Steps) -> bool:
+    name = steps[-1] if steps else None
+    return name is not None and (name.endswith(_LABELS) or not any(word in name for word in _SECRET_WORDS))
+
+
+def _parts(node: Call, steps: Steps) -> list[tuple[Expr, Steps]]:
+    """The arguments that the result at `steps` is made of, each with the steps into it."""
+    name, args = node.name, node.args
+    if name in ("coalesce", "concat", "intersection", "union"):
+        return [(arg, steps) for arg in args]
+    if name in ("if", "filter", "skip", "sort", "take"):
+        return [(arg, steps) for arg in (args[1:] if name == "if" else args[:1])]
+    if name in ("first", "flatten", "last", "shallowMerge"):
+        return [(arg, (None, *steps)) for arg in args]
+    if name == "createArray":
+        return [(arg, steps[1:]) for arg in args]
+    keys = [key.lower() for key in args[::2] if type(key) is str]
+    if name == "createObject" and steps and len(keys) * 2 == len(args) and not {"copy", "input"} & {*keys}:
+        return [(arg, steps[1:]) for key, arg in zip(keys, args[1::2], strict=True) if steps[0] in (key, None)]
+    return [(arg, ()) for arg in args]
+
+
+def is_plain_member(types: Types, declared: Type, steps: Steps) -> bool:
+    """Whether `steps` lead past the secrets in a parameter that was `declared` so."""
+    if declared.kind == "array" and steps[:1] == ("value",):  # Conversion has boxed it.
+        steps = steps[1:]
+    if not types.holds_secret(declared):  # It was made secure for its name.
+        return is_harmless_member(steps)
+    reached = [declared]
+    for step in steps:
+        if any(each.kind in SECURE_TYPES for each in reached):
+            return False
+        shapes = [shape for each in reached for shape in (each, *each.variants.values())]
+        reached = [part for shape in shapes for part in _members(shape, step)]
+    return not any(map(types.holds_secret, reached))
+
+
+def _members(holder: Type, step: str | None) -> list[Type]:
+    named = [part for name, part in holder.properties.items() if step in (name.lower(), None)]
+    others = () if named and step else (holder.additional, holder.items, *holder.prefix_items)
+    return [*named, *filter(None, others), *(each for each in holder.variants.values() if each.kind in SECURE_TYPES)]

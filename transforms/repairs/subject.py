@@ -1,0 +1,80 @@
+"""What a repair works on: one level, and the arguments that it is called with."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
+
+from armnorm.analysis.level import Level
+from armnorm.analysis.secret_flow import SecretFlow, Steps
+from armnorm.diagnostics import Path
+from armnorm.expressions.access import uses_in
+from armnorm.expressions.names import PARAMETERS, functions
+from armnorm.expressions.nodes import Expr, calls_in, named_by
+from armnorm.rewriting.context import Context
+from armnorm.rewriting.parameter_reads import redirect_parameter_reads
+from armnorm.template.structure import Template, with_value
+
+_DEPLOYMENT = functions("deployment")
+_SAFE_MEMBERS = (("name",), ("location",), ("properties", "templatelink"))
+
+
+class Subject(NamedTuple):
+    """`arguments` is None unless this is a module whose caller spells them out, and does not read them back."""
+
+    level: Level
+    arguments: dict[str, Any] | None = None
+    caller: SecretFlow | None = None
+    in_group: bool = True  # It is deployed to a resource group.
+    is_public: Callable[[str, Steps], bool] = lambda name, steps: False
+
+    @property
+    def template(self) -> Template:
+        return self.level.template
+
+    @property
+    def flow(self) -> SecretFlow:
+        return SecretFlow(self.template, self.arguments, self.caller, self.is_public)
+
+    @property
+    def may_change_parameters(self) -> bool:
+        """Whether every use of a parameter, on both sides of the call, is in plain sight."""
+        reads = (read for site in self.level.sites(PARAMETERS) for read in calls_in(site.node, PARAMETERS))
+        uses = (use for site in self.level.sites(_DEPLOYMENT) for use in uses_in(site.node, _DEPLOYMENT))
+        return (
+            self.arguments is not None
+            and all(named_by(read, "parameters") for read in reads)
+            and all(any(_starts(use.keys, safe) for safe in _SAFE_MEMBERS) for use in uses)
+        )
+
+    def at(self, keys: Path) -> Any:
+        value: Any = self.template
+        for key in keys:
+            value = value[key]
+        return value
+
+    def parameter_named(self, name: object) -> str | None:
+        return next((key for key in self.template.get("parameters", ()) if key.lower() == str(name).lower()), None)
+
+    def argument_named(self, name: str) -> str | None:
+        return next((key for key in self.arguments or () if key.lower() == name.lower()), None)
+
+    def with_value(self, keys: Path, value: Any) -> "Subject":
+        return self._replace(level=self.level.with_template(with_value(self.template, keys, value)))
+
+    def with_argument(self, name: str, argument: Any) -> "Subject":
+        return self._replace(arguments={**(self.arguments or {}), name: argument})
+
+    def reading(self, parameter: str, value: Expr) -> "Subject":
+        """Puts `value` in place of each read of the parameter."""
+        return self._replace(level=redirect_parameter_reads(self.level, Context(), {parameter: value})[0].printed())
+
+
+Repair: TypeAlias = Callable[[Subject, Path], Subject | None]
+
+
+def with_key(holder: dict[str, Any], old: object, new: str) -> dict[str, Any]:
+    """The member keeps its place."""
+    return {new if key == old else key: value for key, value in holder.items()}
+
+
+def _starts(keys: tuple[str, ...], start: tuple[str, ...]) -> bool:
+    return tuple(key.lower() for key in keys[: len(start)]) == start
