@@ -1,4 +1,4 @@
-"""Compiles Bicep with the user's own compiler, and points diagnostics back into the source."""
+"""Compiles Bicep with the user's own compiler."""
 
 import os
 import re
@@ -9,18 +9,8 @@ from tempfile import TemporaryDirectory
 
 from armnorm.diagnostics import Diagnostic, Refusal, diagnostic
 from armnorm.reading.compiling import current_compilation
-from armnorm.reading.source import line_and_column
 
 _COMPILER_MESSAGE = re.compile(r"^(?:\w+: )?(.+?)\((\d+),(\d+)\) : (Error|Warning) (.+?)\s*$", re.MULTILINE)
-_KEYWORDS = {
-    "parameters": "param",
-    "variables": "var",
-    "resources": "resource|module",
-    "outputs": "output",
-    "definitions": "type",
-    "functions": "func",
-    "asserts": "assert",
-}
 
 
 def compiled(path: str) -> bytes:
@@ -59,20 +49,3 @@ def _messages(said: str, level: str, code: str) -> list[Diagnostic]:
         for file, line, column, its_level, message in _COMPILER_MESSAGE.findall(said)
         if its_level == level
     ]
-
-
-def located_in_source(diagnostics: list[Diagnostic], source: bytes) -> list[Diagnostic]:
-    """Points at the top-level declaration that a path starts with. Bicep gives no finer map."""
-    text = source.decode("utf-8-sig", errors="replace")
-
-    def place(found: Diagnostic) -> Diagnostic:
-        section, *rest = found.keys or ("",)
-        names = rest[2:] if section == "functions" else rest
-        declared = None
-        if names and section in _KEYWORDS:
-            name = re.escape(str(names[0]).rpartition("::")[2])
-            declared = re.search(rf"^[ \t]*((?:{_KEYWORDS[str(section)]})\s+{name})\b", text, re.MULTILINE)
-        line, column = line_and_column(text, declared.start(1) if declared else 0)
-        return found._replace(line=line, column=column)
-
-    return [found if found.line else place(found) for found in diagnostics]

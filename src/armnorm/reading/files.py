@@ -49,9 +49,9 @@ class Input:
         if not self.data:
             found = [each if each.line else each._replace(line=1, column=1) for each in found]
         elif self.is_bicep:
-            from armnorm.reading.bicep import located_in_source
+            from armnorm.reading.bicep_positions import located_in_source
 
-            found = located_in_source(found, self._source)
+            found = located_in_source(found, self._source, self.data)
         else:
             from armnorm.reading.positions import located
 
