@@ -44,6 +44,10 @@ def render(template: Template, *, compact: bool) -> bytes:
 @deep_input_allowed()
 def lower(document: Any, options: Options) -> Conversion:
     """Converts plain JSON data, or raises `Refusal`."""
+    if options.prune:
+        from armnorm.conversion.pruned_lowering import lower_pruned
+
+        return lower_pruned(document, options, lower)
     converter = _Converter(options)
     try:
         result = fold_levels(require_template(document), converter.level, converter.modules)

@@ -1,0 +1,79 @@
+"""What a level reads of deployments: of its own modules, and of any that another level may declare."""
+
+from collections import defaultdict
+from typing import Any, NamedTuple
+
+from armnorm.analysis.addressees import Addressees
+from armnorm.analysis.level import Level
+from armnorm.expressions.access import Use, uses_in
+from armnorm.expressions.names import READS, SECURE_OUTPUTS, functions
+from armnorm.expressions.nodes import TRUE, Call, Expr, calls_in, is_call, replace_calls
+from armnorm.template.structure import DEPLOYMENT_TYPE, is_deployment
+from armnorm.template.walk import READING_SECTIONS
+
+# These stand among the names of outputs: for all of them, and for the module's parameters.
+ALL_OUTPUTS, PARAMETERS = "<outputs>", "<parameters>"
+_EVERYTHING = {ALL_OUTPUTS, PARAMETERS}
+_SELF: tuple[list[str], ...] = ([], ["properties"], ["properties", "parameters"], ["properties", "template"])
+_EMPTY, _DEPLOYMENT = functions("empty"), functions("deployment")
+
+
+class ModuleReads(NamedTuple):
+    """Names in lower case. `own` is by the key of the module's resource."""
+
+    own: dict[Any, set[str]]
+    afar: set[str]
+
+
+def module_reads(level: Level, addressees: Addressees, keys: list[Any]) -> ModuleReads:
+    """`addressees` knows the level as it was, when the resources that it still has had these keys."""
+    found = ModuleReads(defaultdict(set), set())
+    resources = dict(zip(keys, level.resources.values() if level.is_symbolic else level.resources, strict=True))
+    for site in level.sites(READS, READING_SECTIONS):
+        pending = [replace_calls(site.node, _without_bare_check, _EMPTY)]
+        while pending:
+            for use in uses_in(pending.pop(), READS):
+                pending += use.call.args
+                if not (names := _names_read(use)):
+                    continue
+                meant = addressees.of(use.call.args[0])
+                for key in meant.possible:
+                    found.own[key] |= names
+                if meant.certain is None:
+                    is_afar = meant.kind in (None, DEPLOYMENT_TYPE.lower())
+                else:  # While a declaration is off, its id may be that of a module elsewhere.
+                    resource = resources[meant.certain]
+                    may_be_off = meant.kind and "condition" in resource and not use.tests and use.call.args[1:]
+                    is_afar = is_deployment(resource) and bool(resource.get("existing") or may_be_off)
+                if is_afar:
+                    found.afar.update(names)
+    return found
+
+
+def _without_bare_check(node: Call) -> Expr:
+    """`empty(reference(..))` only makes sure that the resource exists."""
+    is_bare = node.args and is_call(read := node.args[0], "reference") and len(list(calls_in(read, READS))) == 1
+    return TRUE if is_bare else node
+
+
+def _names_read(use: Use) -> set[str]:
+    keys = [key.lower() for key in use.keys]
+    if use.call.name == SECURE_OUTPUTS:
+        return set(keys[:1]) or {ALL_OUTPUTS}
+    if use.call.name != "reference":
+        return _EVERYTHING if use.call.name == "references" else set()
+    if len(use.call.args) > 2 and keys[:1] == ["properties"]:
+        keys = keys[1:]
+    if keys[:1] == ["outputs"]:
+        return set(keys[1:2]) or {ALL_OUTPUTS}
+    return {PARAMETERS} if keys[:1] == ["parameters"] else set() if keys else _EVERYTHING
+
+
+def reads_itself(level: Level) -> bool:
+    """`deployment()` holds the arguments as they were given, and the template as it is written."""
+    for site in level.sites(_DEPLOYMENT):
+        for use in uses_in(site.node, _DEPLOYMENT):
+            keys = [key.lower() for key in use.keys]
+            if keys[:2] in _SELF and keys[2:3] != ["contentversion"]:
+                return True
+    return False

@@ -1,0 +1,113 @@
+"""Folds the expressions and the `copy` loops in a JSON value."""
+
+from typing import Any, NamedTuple
+
+from armnorm.analysis.partial.outcomes import RISKY, SAFE
+from armnorm.analysis.partial.values import ANYTHING, MAX_OPTIONS, OBJECT, ONLY, STRING, Open, either, options_of
+from armnorm.expressions.names import PARAMETERS
+from armnorm.expressions.nodes import Expr, call, calls_of, is_call
+from armnorm.expressions.syntax import is_expression, parse
+from armnorm.expressions.values import to_expression, to_value
+from armnorm.rewriting.folding import EMPTY_ARRAY, Folded, Folder
+from armnorm.template.structure import lower_keys
+
+# arm-ttk blocks these keys unless a parameter feeds them.
+_FED_BY_PARAMETER = frozenset(
+    ["location", "vmsize", "adminusername", "adminpassword", "administratorlogin", "administratorloginpassword"]
+)
+
+
+class FoldedJson(NamedTuple):
+    """`written` is what the template is to hold, with a tree for each expression that has changed."""
+
+    written: Any
+    value: Any
+    risk: int
+
+
+def fold_json(written: Any, folder: Folder, key: str = "", *, has_loops: bool = False) -> FoldedJson:
+    """`key` is the one it stands under. ARM expands `copy` in variables and in `properties`: they have loops."""
+    if type(written) is str:
+        if not is_expression(written):
+            return FoldedJson(written, STRING if written[:2] == "[[" else written, SAFE)
+        folded = folder.fold(node := parse(written))
+        if folded.node == node or (key.lower() in _FED_BY_PARAMETER and not calls_of(folded.node) & PARAMETERS):
+            return FoldedJson(written, folded.value, folded.risk)
+        return FoldedJson(as_json(folded.node), folded.value, folded.risk)
+    if type(written) is dict:
+        return _fold_object(written, folder, key, has_loops)
+    if type(written) is list:
+        items = [fold_json(item, folder, has_loops=has_loops) for item in written]
+        risk = max([item.risk for item in items], default=SAFE)
+        return FoldedJson([item.written for item in items], [item.value for item in items], risk)
+    is_exact = written is None or type(written) is bool or (type(written) is int and abs(written) < 2**63)
+    return FoldedJson(written, written if is_exact else ANYTHING, SAFE)
+
+
+def as_json(node: Expr) -> Any:
+    """arm-ttk stumbles over an empty string, and text in brackets is safest as the expression that it was."""
+    if type(node) is str and node[:1] in ("", "["):
+        return call("string", node)
+    return to_value(node)
+
+
+def _fold_object(holder: dict[str, Any], folder: Folder, outer_key: str, has_loops: bool) -> FoldedJson:
+    written: dict[str, Any] = {}
+    value: dict[str, Any] = {}
+    risk = SAFE
+    for key, member in holder.items():
+        if type(member) is list and key.lower() == "copy":
+            if not has_loops or not (loops := loops_in(holder, member)):
+                return FoldedJson(holder, OBJECT, RISKY)
+            folded = {loop["name"]: fold_loop(loop, folder) for loop in loops}
+            value |= {name: loop.value for name, loop in folded.items()}
+            risk = max(risk, *(loop.risk for loop in folded.values()))
+            if all(loop.written["count"] == 0 for loop in folded.values()):
+                written |= dict.fromkeys(folded, EMPTY_ARRAY)
+            else:
+                written[key] = [
+                    old if new.written == loop else new.written
+                    for old, loop, new in zip(member, loops, folded.values(), strict=True)
+                ]
+        else:
+            written[key], value[key], member_risk = fold_json(
+                member, folder, outer_key if key == "value" else key, has_loops=has_loops
+            )
+            risk = max(risk, RISKY if key[:1] == "[" else member_risk)
+    is_plain = len({key.lower() for key in value if key[:1] != "[" and key.isascii()}) == len(value)
+    return FoldedJson(written, value if is_plain else OBJECT, risk)
+
+
+def loops_in(holder: dict[str, Any], entries: list[Any]) -> list[dict[str, Any]]:
+    """The entries of `holder`'s `copy` array, with lower-case keys. None of them, if one is out of the ordinary."""
+    loops = [lower_keys(entry) for entry in entries]
+    if not all(loop.keys() == {"name", "count", "input"} and type(loop["name"]) is str for loop in loops):
+        return []
+    names = {loop["name"].lower() for loop in loops if loop["name"][:1] != "["}
+    return loops if len(names) == len(loops) and names.isdisjoint(lower_keys(holder)) else []
+
+
+def fold_count(written: Any, folder: Folder) -> Folded:
+    """The node is 0 only if the loop is certainly empty. The risk includes that of a count below zero."""
+    count = folder.fold(to_expression(written))
+    if type(count.value) is int and count.value == 0 and count.can_go:
+        return Folded(0, 0, SAFE)
+    is_valid = is_call(count.node, "length") or all(type(each) is int and each >= 0 for each in options_of(count.value))
+    return count if is_valid else count._replace(risk=RISKY)
+
+
+def with_count(loop: dict[str, Any], count: Folded) -> dict[str, Any]:
+    return loop if count.node == to_expression(loop["count"]) else loop | {"count": as_json(count.node)}
+
+
+def fold_loop(loop: dict[str, Any], folder: Folder, *, takes_bare_index: bool = False) -> FoldedJson:
+    """The value is the array that the loop makes."""
+    count = fold_count(loop["count"], folder)
+    if count.node == 0:
+        return FoldedJson(loop | {"count": 0, "input": {}}, [], SAFE)
+    inner = folder.inside(loop.get("name", ""), count, takes_bare_index=takes_bare_index)
+    item = fold_json(loop["input"], inner, loop.get("name", ""))
+    sizes = options_of(count.value)
+    is_short = all(type(size) is int and 0 <= size <= MAX_OPTIONS for size in sizes)
+    value = either([item.value] * size for size in sizes) if is_short else Open(ONLY[list], item=item.value)
+    return FoldedJson(with_count(loop, count) | {"input": item.written}, value, max(count.risk, item.risk))

@@ -1,0 +1,126 @@
+"""Drops the parameters, variables, functions and extensions that nothing uses, unless one is a check as well.
+
+"variables": {"roles": {..}}                          ->   gone, if nothing reads it
+"variables": {"guard": "[if(.., fail('..'), 0)]"}     ->   stays: ARM evaluates every variable
+"parameters": {"sku": {"allowedValues": [..]}}        ->   gone, if nothing reads it and its argument is among them
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeAlias
+
+from armnorm.analysis.level import Level
+from armnorm.analysis.partial.outcomes import SAFE
+from armnorm.expressions.names import PARAMETERS, UNKNOWN, USER_DEFINED, VARIABLES
+from armnorm.expressions.nodes import Expr, calls_in, named_by
+from armnorm.expressions.values import to_expression
+from armnorm.rewriting.specializing import Specialization
+from armnorm.template.structure import Template, entries, lower_keys, resources_in, without
+from armnorm.template.walk import READING_SECTIONS, sites_in
+
+# A section, and a name in it in lower case. The name is None where it is computed.
+_Name: TypeAlias = tuple[str, str | None]
+_NAMING = PARAMETERS | VARIABLES | USER_DEFINED
+
+
+def drop_unused_declarations(level: Level, known: Specialization, *, keeps_parameters: bool) -> Level:
+    template = level.template
+    used = _used(level, known, keeps_parameters)
+    sections = {
+        "parameters": {
+            name: entry
+            for name, entry in template.get("parameters", {}).items()
+            if ("parameters", name.lower()) in used
+        },
+        "variables": _used_variables(template.get("variables", {}), known, used),
+        "functions": [
+            namespace | {"members": members}
+            for namespace in template.get("functions", ())
+            if (members := {name: body for name, body in namespace["members"].items() if _key(namespace, name) in used})
+        ],
+    }
+    changed = {name: holder for name, holder in sections.items() if holder != template.get(name, holder)}
+    return level.with_template(without(template | changed, *(name for name, holder in changed.items() if not holder)))
+
+
+def drop_unused_extensions(level: Level) -> Level:
+    """One that takes a configuration is part of the interface, and stays."""
+    template = level.template
+    for section in ("imports", "extensions"):
+        declared = template.get(section)
+        if type(declared) is not dict or not declared or level.sites(UNKNOWN):
+            continue
+        named = {str(each.get("import", each.get("extension"))).lower() for _, each in resources_in(template)}
+        kept = {name: each for name, each in declared.items() if name.lower() in named or "config" in lower_keys(each)}
+        template = template | {section: kept} if kept else without(template, section)
+    return level.with_template(template)
+
+
+def _used(level: Level, known: Specialization, keeps_parameters: bool) -> set[_Name]:
+    template = level.template
+    declared = _declarations(template, known)
+    pending = [name for site in level.sites(_NAMING, READING_SECTIONS) for name in _names_in(site.node)]
+    validators = (each for each in level.types.outputs.values() if level.types.holds_validator(each))
+    has_validators = any(validators) or any(map(level.types.holds_validator, level.types.parameters.values()))
+    pending += _names_behind([template.get("asserts"), *([template.get("definitions")] if has_validators else [])])
+    pending += _names_behind([each.get("validate") for each in template.get("outputs", {}).values()])
+    pending += (("variables", name) for name in known.definitions if known.variable(name).risk != SAFE)
+    used: set[_Name] = set()
+
+    def follow() -> None:
+        while pending:
+            if (name := pending.pop()) not in used:
+                used.add(name)
+                section, key = name
+                if key is None:
+                    pending.extend((section, each) for each in declared[section])
+                elif key in declared[section]:
+                    behind = _names_behind(declared[section][key])
+                    # The parameters that a function's body reads are its own.
+                    pending.extend(each for each in behind if section != "functions" or each[0] != "parameters")
+
+    follow()
+    unread = (name for name in declared["parameters"] if ("parameters", name) not in used)
+    pending += (("parameters", name) for name in unread if keeps_parameters or not known.is_no_check(name))
+    follow()
+    return used
+
+
+def _declarations(template: Template, known: Specialization) -> dict[str, dict[str, Any]]:
+    declared: dict[str, dict[str, Any]] = defaultdict(dict)
+    for name, entry in template.get("parameters", {}).items():
+        declared["parameters"].setdefault(name.lower(), []).append(without(entry, "metadata", "allowedValues"))
+    for name, written in template.get("variables", {}).items():
+        is_loops = name.lower() == "copy" and "copy" not in known.definitions
+        for key, each in ((lower_keys(loop)["name"], loop) for loop in written) if is_loops else [(name, written)]:
+            declared["variables"].setdefault(key.lower(), []).append(each)
+    for namespace in template.get("functions", ()):
+        for name, function in namespace["members"].items():
+            declared["functions"][str(_key(namespace, name)[1])] = without(function, "metadata")
+    return declared
+
+
+def _used_variables(variables: dict[str, Any], known: Specialization, used: set[_Name]) -> dict[str, Any]:
+    kept = {}
+    for name, written in variables.items():
+        if name.lower() == "copy" and "copy" not in known.definitions:
+            if loops := [
+                loop for _, loop in entries(written) if ("variables", lower_keys(loop)["name"].lower()) in used
+            ]:
+                kept[name] = loops
+        elif ("variables", name.lower()) in used:
+            kept[name] = written
+    return kept
+
+
+def _key(namespace: dict[str, Any], name: str) -> _Name:
+    return "functions", f"{namespace['namespace']}.{name}".lower()
+
+
+def _names_behind(value: Any) -> Iterable[_Name]:
+    return [name for written, _, _ in sites_in(value) for name in _names_in(to_expression(written))]
+
+
+def _names_in(node: Expr) -> Iterator[_Name]:
+    for each in calls_in(node, _NAMING):
+        yield ("functions", each.name.lower()) if "." in each.name else (each.name, named_by(each, each.name))
