@@ -3,6 +3,11 @@
 from armnorm.rewriting.context import Transform
 from armnorm.transforms.adapt_module_calls import adapt_module_calls
 from armnorm.transforms.box_module_interface import box_module_interface
+from armnorm.transforms.check_assertions import check_assertions
+from armnorm.transforms.check_function_calls import check_function_calls
+from armnorm.transforms.check_module_arguments import check_module_arguments
+from armnorm.transforms.check_outputs import check_outputs
+from armnorm.transforms.check_parameters import check_parameters
 from armnorm.transforms.condition_null_outputs import condition_null_outputs
 from armnorm.transforms.default_nullable_parameters import default_nullable_parameters
 from armnorm.transforms.delay_list_calls import delay_list_calls
@@ -23,6 +28,12 @@ from armnorm.transforms.state_inner_scope import state_inner_scope
 CHAIN: tuple[Transform, ...] = (
     refuse_unsupported,
     state_inner_scope,
+    # These prove what they can from the types as written. A check may call a function.
+    check_module_arguments,
+    check_parameters,
+    check_assertions,
+    check_outputs,
+    check_function_calls,
     # From here on, every expression can be read on its own.
     inline_functions,
     inline_resource_info,
@@ -50,6 +61,11 @@ __all__ = [
     "CHAIN",
     "adapt_module_calls",
     "box_module_interface",
+    "check_assertions",
+    "check_function_calls",
+    "check_module_arguments",
+    "check_outputs",
+    "check_parameters",
     "condition_null_outputs",
     "default_nullable_parameters",
     "delay_list_calls",

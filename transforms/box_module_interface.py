@@ -8,7 +8,7 @@
 
 from typing import Any
 
-from armnorm.analysis.interface import Interface, has_no_plain_type
+from armnorm.analysis.interface import has_no_plain_type
 from armnorm.analysis.level import Level
 from armnorm.analysis.nulls import presence
 from armnorm.analysis.types import Schema, Type, Types
@@ -41,9 +41,11 @@ def box_module_interface(level: Level, context: Context) -> Level:
         }
         level = level.with_entries(section, boxes)
     return level.with_interface(
-        Interface(
-            {name.lower(): each.schema for name, each in boxed["parameters"].items()},
-            {name.lower(): each.schema | {"name": name, "type": each.kind} for name, each in boxed["outputs"].items()},
+        level.interface._replace(
+            parameters={name.lower(): each.schema for name, each in boxed["parameters"].items()},
+            outputs={
+                name.lower(): each.schema | {"name": name, "type": each.kind} for name, each in boxed["outputs"].items()
+            },
         )
     )
 

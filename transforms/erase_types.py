@@ -10,7 +10,7 @@ from typing import Any
 
 from armnorm.analysis.interface import has_no_plain_type
 from armnorm.analysis.level import Level
-from armnorm.analysis.types import MEMBER_CHECKS, PLAIN_TYPES, SECURE_TYPES, Schema, Type, Types
+from armnorm.analysis.types import BOUNDS, PLAIN_TYPES, SECURE_TYPES, Schema, Type, Types
 from armnorm.expressions.nodes import Expr, call
 from armnorm.rewriting.context import Context, Transform
 from armnorm.rewriting.parameter_reads import read_through_variables
@@ -31,6 +31,7 @@ _KEPT = {
     "outputs": {"type", "metadata", "value", "copy", "condition"},
 }
 _SECURE_FORMS = {"object": "secureObject", "string": "securestring"}
+_BOUNDS_OF = {"int": BOUNDS[:2], "string": BOUNDS[2:], "securestring": BOUNDS[2:], "array": BOUNDS[2:]}
 _INT_RANGE = {"minValue": -(2**63), "maxValue": 2**63 - 1}
 
 
@@ -41,12 +42,6 @@ def erase_types(level: Level, context: Context) -> Level:
     for section, declared in (("parameters", types.parameters), ("outputs", types.outputs)):
         if declared:
             erased[section] = {name: _erased((section, name), each, types, context) for name, each in declared.items()}
-    parameters = types.parameters.items() if context.is_root else ()
-    if unchecked := [name for name, declared in parameters if not declared.schema.keys().isdisjoint(MEMBER_CHECKS)]:
-        others = f" and {len(unchecked) - 1} more" if unchecked[1:] else ""
-        context.report(
-            "ARM301", f"1.0 does not check the members of '{unchecked[0]}'{others}", ("parameters", unchecked[0])
-        )
     made_secure: dict[str, Expr] = {
         name: call("parameters", name)
         for name, declared in types.parameters.items()
@@ -72,6 +67,10 @@ def _erased(path: tuple[str, str], declared: Type, types: Types, context: Contex
         del erased["nullable"]
     if kind := declared.kind:
         erased["type"] = _SECURE_FORMS.get(kind, kind) if types.holds_secret(declared) else kind
+    if "$ref" in written and "type" in written:  # The definition's bounds may be those of another kind.
+        erased = without(
+            erased, *(key for key in BOUNDS if key not in written and key not in _BOUNDS_OF.get(kind or "", ()))
+        )
     # arm-ttk blocks one bound without the other. It did not see the one in the definition.
     if "$ref" in written and len(erased.keys() & _INT_RANGE) == 1 and not written.keys() & _INT_RANGE:
         erased |= without(_INT_RANGE, *erased)

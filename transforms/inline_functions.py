@@ -3,17 +3,20 @@
 [__bicep.nameFor(parameters('app'))]   ->   [format('st{0}', uniqueString(parameters('app')))]
 """
 
-from armnorm.analysis.facts import Facts
+from collections.abc import Callable
+from typing import Any
+
 from armnorm.analysis.level import Level
 from armnorm.diagnostics import Path, Problem
 from armnorm.diagnostics.limits import ARM_EXPRESSION_LENGTH, MAX_EXPRESSION_DEPTH
+from armnorm.expressions.bindings import Loop, fresh_name, lambda_names
 from armnorm.expressions.names import USER_DEFINED, VARIABLES
-from armnorm.expressions.nodes import Call, Expr, calls_in, named_by, replace_calls
+from armnorm.expressions.nodes import Call, Expr, call, named_by, replace_calls
 from armnorm.expressions.values import to_expression
 from armnorm.rewriting.context import Context, Transform
 from armnorm.rewriting.inlining import Function, TooLarge, functions_of, inlined, sharing_repeated_calls
 from armnorm.rewriting.orphans import without_orphans
-from armnorm.template.structure import without
+from armnorm.template.structure import Template, property_loops, variables_of, without
 
 _MAX_VARIABLES_IN_A_DEFAULT = 100
 
@@ -28,11 +31,11 @@ def inline_functions(level: Level, context: Context) -> Level:
 
     def inline(expression: Expr) -> Expr:
         try:
-            return inlined(expression, functions)
+            return inlined(expression, functions, level.facts.cannot_fail)
         except TooLarge:
             shared.update(shared or {name: f and sharing_repeated_calls(f) for name, f in functions.items()})
         try:
-            return inlined(expression, shared)
+            return inlined(expression, shared, level.facts.cannot_fail)
         except TooLarge:
             limits = f"{ARM_EXPRESSION_LENGTH:,} characters or {MAX_EXPRESSION_DEPTH} levels"
             raise Problem("ARM113", f"with its functions inlined, this expression outgrows {limits}") from None
@@ -40,27 +43,43 @@ def inline_functions(level: Level, context: Context) -> Level:
     def rewrite(expression: Expr, path: Path) -> Expr:
         if expression not in results:
             results[expression] = inline(expression)
-        return _without_variables(results[expression], level.facts) if path[0] == "parameters" else results[expression]
+        result = results[expression]
+        return _without_variables(result, level.template, inline) if path[0] == "parameters" else result
 
     result = context.rewrite(level, USER_DEFINED, rewrite)
     bodies = [function.body for function in functions.values() if function]
     return without_orphans(level, result.with_template(without(result.template, "functions")), bodies)
 
 
-def _without_variables(default: Expr, facts: Facts) -> Expr:
+def _without_variables(default: Expr, template: Template, inline: Callable[[Expr], Expr]) -> Expr:
     """A function may read a variable, which a parameter's default may not."""
-    budget = iter(range(_MAX_VARIABLES_IN_A_DEFAULT))
+    definitions, budget = variables_of(template), iter(range(_MAX_VARIABLES_IN_A_DEFAULT))
+    loops = {loop["name"].lower(): loop for loop in property_loops(template.get("variables", {}))}
 
     def substitute(node: Call) -> Expr:
-        name = named_by(node, "variables")
-        if name in facts.variables and next(budget, None) is not None:
-            value = to_expression(facts.variables[str(name)])
-            if not any(
-                inner.name == "copyIndex" or "." in inner.name or "input" in inner.args for inner in calls_in(value)
-            ):
-                return replace_calls(value, substitute, VARIABLES)
-        raise Problem(
-            "ARM113", "this default calls a function that reads a computed variable", "pass the value instead"
-        )
+        name = named_by(node, "variables") or ""
+        if name not in definitions or next(budget, None) is None:
+            message = "this default calls a function that reads too many variables, or one by a computed name"
+            raise Problem("ARM113", message, "pass the value instead")
+        value = _mapped(loops[name]) if name in loops else _with_loops_mapped(definitions[name])
+        return replace_calls(inline(to_expression(value)), substitute, VARIABLES)
 
     return replace_calls(default, substitute, VARIABLES)
+
+
+def _with_loops_mapped(value: Any) -> Any:
+    if type(value) is list:
+        return list(map(_with_loops_mapped, value))
+    if type(value) is not dict:
+        return value
+    loops = property_loops(value)
+    members = {key: _with_loops_mapped(each) for key, each in value.items() if not (loops and key.lower() == "copy")}
+    return members | {loop["name"]: _mapped(loop) for loop in loops}
+
+
+def _mapped(written: dict[str, Any]) -> Expr:
+    loop = Loop(written["name"], to_expression(written["count"]), takes_bare_index=False)
+    item = to_expression(_with_loops_mapped(written.get("input")))
+    index = fresh_name("i", lambda_names(item))
+    each = call("lambda", index, loop.at(call("lambdaVariables", index), item))
+    return call("map", call("range", 0, loop.size), each)

@@ -4,8 +4,6 @@
 "@options": {"retryOn": [...]}        ->   error ARM104, or nothing with --allow no-retries
 """
 
-from collections.abc import Iterator
-
 from armnorm.analysis.level import Level
 from armnorm.diagnostics import Path, Problem
 from armnorm.expressions.names import UNKNOWN, USER_DEFINED
@@ -14,7 +12,7 @@ from armnorm.rewriting.context import Context, Transform
 from armnorm.template.normalizing import DECLARATION, RESOURCE, TEMPLATE, Shape
 from armnorm.template.structure import Resource, deployment_properties, entries, without
 
-_REFUSABLE = frozenset({"@options", "method", "asserts"})
+_REFUSABLE = frozenset({"@options", "method"})
 _BEHAVIOURS = ("onlyifnotexists", "nullifnotfound", "waituntil")
 # Takes the place of a resource that cannot be read, so that the chain can go on and find more.
 _PLACEHOLDER = {"type": "Refused.Provider/resources", "apiVersion": "", "name": "refused"}
@@ -27,16 +25,12 @@ def refuse_unsupported(level: Level, context: Context) -> Level:
     for section in ("imports", "extensions"):
         for name in _names(template.get(section)):
             context.report("ARM102", f"the extension '{name}' has no 1.0 form", (section, name))
-    for name in _names(template.get("asserts")):
-        context.report("ARM105", f"the assertion '{name}' has no 1.0 form", ("asserts", name))
-    for path in _validated(level):
-        context.report("ARM105", f"the type of '{path[-1]}' has a `validate`, which has no 1.0 form", path)
     for section in ("parameters", "outputs"):
         for name, declaration in template.get(section, {}).items():
             _refuse_unknown_keys(declaration, DECLARATION, (section, name), context)
 
     kept = {key: _supported(resource, ("resources", key), context) for key, resource in entries(template["resources"])}
-    template = without(template, "imports", "extensions", "asserts")
+    template = without(template, "imports", "extensions")
     template["resources"] = kept if level.is_symbolic else list(kept.values())
 
     def refuse_calls(expression: Expr, path: Path) -> Expr:
@@ -55,17 +49,6 @@ def refuse_unsupported(level: Level, context: Context) -> Level:
         return replace_calls(expression, check)
 
     return context.rewrite(level.with_template(template), UNKNOWN | USER_DEFINED, refuse_calls)
-
-
-def _validated(level: Level) -> Iterator[Path]:
-    """The declarations whose type has a `validate` anywhere."""
-    types = level.types
-    for section, declared in (("parameters", types.parameters), ("outputs", types.outputs)):
-        yield from ((section, name) for name, each in declared.items() if types.holds_validator(each))
-    for position, namespace in enumerate(level.template.get("functions", ())):
-        for name, function in namespace["members"].items():
-            if any(types.holds_validator(types.of(each)) for each in (*function["parameters"], function["output"])):
-                yield "functions", position, "members", name
 
 
 def _names(section: object) -> list[str]:
@@ -95,8 +78,6 @@ def _supported(resource: Resource, path: Path, context: Context) -> Resource:
     if "copy" in resource and "name" not in resource["copy"]:
         context.report("ARM207", "the loop has no `name`", (*path, "copy"))
         resource = resource | {"copy": resource["copy"] | {"name": "refused"}}
-    if resource.get("asserts"):
-        context.report("ARM105", "assertions have no 1.0 form", (*path, "asserts"))
     if str(resource.get("method", "PUT")).upper() != "PUT":
         context.report("ARM103", "1.0 can only PUT a resource", (*path, "method"))
     if deployment_properties(resource).get("extensionConfigs"):

@@ -12,6 +12,8 @@ class Interface(NamedTuple):
 
     parameters: Mapping[str, Schema] = MappingProxyType({})
     outputs: Mapping[str, Schema] = MappingProxyType({})
+    declared: Types | None = None  # the types that it had
+    unchecked: Mapping[str, str] = MappingProxyType({})  # the parameters whose checks are left to the caller
 
 
 def has_no_plain_type(types: Types, declared: Type) -> bool:

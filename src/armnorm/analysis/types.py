@@ -77,7 +77,13 @@ class Type:
     def kind(self) -> str | None:
         """The ARM type, spelled one way. None for Bicep's `any`."""
         kind = self.schema.get("type")
-        return kind if kind is None or kind in PLAIN_TYPES else TYPE_NAMES.get(kind.lower(), "object")
+        return kind if kind is None else TYPE_NAMES.get(str(kind).lower(), "object")
+
+    @property
+    def definition(self) -> "Type":
+        """The end of its `$ref` chain."""
+        *_, last = self._chain()
+        return last
 
     @property
     def is_nullable(self) -> bool:

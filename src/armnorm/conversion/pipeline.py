@@ -18,7 +18,7 @@ from armnorm.rewriting.context import Context
 from armnorm.template.documents import require_template
 from armnorm.template.modules import BODY, Module, fold_levels, modules_in, with_bodies
 from armnorm.template.structure import Template, deployment_properties, resources_in
-from armnorm.transforms import CHAIN, adapt_module_calls
+from armnorm.transforms import CHAIN, adapt_module_calls, check_module_arguments
 
 __all__ = ["Conversion", "Options", "lower", "refuse_if_needed", "render"]
 
@@ -83,6 +83,7 @@ class _Converter:
         changed = {path: module for path, module in modules.items() if module.changed}
         interfaces = {path: module.interface for path, module in changed.items()} | self._linked(template)
         context = Context(is_root=is_top and not self._options.as_module, allow=self._options.allow, modules=interfaces)
+        context.is_nested = not is_top
         bodies = {path: module.template for path, module in changed.items()}
         original = Level.read(with_bodies(template, bodies), context.diagnostics.append)
         nested = self._nested(original, modules)
@@ -91,7 +92,7 @@ class _Converter:
             return nested
 
         level = original
-        for transform in (adapt_module_calls,) if is_plain else CHAIN[:-1]:
+        for transform in (check_module_arguments, adapt_module_calls) if is_plain else CHAIN[:-1]:
             level = transform.step(level, context)
         symbolic = level.printed()  # Its keys are the ones that paths should name.
         result = CHAIN[-1].step(symbolic, context).template

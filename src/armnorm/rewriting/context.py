@@ -13,8 +13,8 @@ from armnorm.template.normalizing import normalized
 from armnorm.template.structure import Template
 from armnorm.template.walk import SECTIONS
 
-Loss: TypeAlias = Literal["null-outputs", "no-retries", "nested-2.0"]
-LOSSES: tuple[Loss, ...] = ("null-outputs", "no-retries", "nested-2.0")
+Loss: TypeAlias = Literal["null-outputs", "no-retries", "nested-2.0", "no-checks"]
+LOSSES: tuple[Loss, ...] = ("null-outputs", "no-retries", "nested-2.0", "no-checks")
 
 
 class Context:
@@ -26,6 +26,7 @@ class Context:
         self.is_root = is_root
         self.allow = frozenset(allow)
         self.modules = modules or {}
+        self.is_nested = False  # Its parent converts next, and can add to it.
         self.diagnostics: list[Diagnostic] = []
 
     def report(self, code: str, message: str, path: Path, hint: str = "") -> None:

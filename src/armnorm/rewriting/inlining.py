@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
-from armnorm.analysis.reads import has_read
 from armnorm.diagnostics import Diagnostic, Path, Problem, diagnostic
 from armnorm.diagnostics.limits import ARM_EXPRESSION_LENGTH, MAX_EXPRESSION_DEPTH
 from armnorm.expressions.bindings import fresh_name, lambda_names
-from armnorm.expressions.names import USER_DEFINED
+from armnorm.expressions.checked import bound
+from armnorm.expressions.names import PARAMETERS, READS, USER_DEFINED, function_bit
 from armnorm.expressions.nodes import (
     NULL,
     Call,
@@ -28,6 +28,7 @@ from armnorm.expressions.values import to_expression
 from armnorm.template.structure import Template
 
 _SHORT_ENOUGH_TO_REPEAT = 120
+_NEW_EACH_TIME = function_bit("newGuid") | function_bit("utcNow")
 _MAX_STEPS = 200_000
 
 
@@ -71,15 +72,18 @@ def _recursive(functions: Mapping[str, Function | None]) -> list[str]:
     return []
 
 
-def inlined(expression: Expr, functions: Mapping[str, Function | None]) -> Expr:
-    result = _Expansion(functions, lambda_names(expression)).expand(expression, None, {}, 0)
+def inlined(expression: Expr, functions: Mapping[str, Function | None], cannot_fail: Callable[[Expr], bool]) -> Expr:
+    result = _Expansion(functions, cannot_fail, lambda_names(expression)).expand(expression, None, {}, 0)
     if depth_of(result) > MAX_EXPRESSION_DEPTH or len(unparse(result)) > ARM_EXPRESSION_LENGTH:
         raise TooLarge
     return result
 
 
 class _Expansion:
-    def __init__(self, functions: Mapping[str, Function | None], taken: set[str]) -> None:
+    def __init__(
+        self, functions: Mapping[str, Function | None], cannot_fail: Callable[[Expr], bool], taken: set[str]
+    ) -> None:
+        self._cannot_fail = cannot_fail
         self._functions = functions
         self._taken = taken
         self._steps = 0
@@ -109,7 +113,7 @@ class _Expansion:
         return map_children(node, lambda child: self.expand(child, arguments, renamed, depth + 1))
 
     def _called(self, node: Expr, arguments: dict[str, Expr] | None, renamed: dict[str, str], depth: int) -> Expr:
-        bound: list[tuple[str, Expr]] = []
+        bindings: list[tuple[str, Expr]] = []
         while type(node) is Call and "." in node.name:  # A loop, because a chain of plain calls may be very long.
             self._spend(depth)
             if node.name.lower() not in self._functions:
@@ -123,15 +127,15 @@ class _Expansion:
             values = [self.expand(arg, arguments, renamed, depth + 1) for arg in node.args]
             arguments, renamed = {}, {}
             for name, value in zip(function.parameters, values, strict=True):
-                if _needs_binding(value, name.lower(), function):
-                    bound.append((self._fresh(name), value))
-                    value = call("lambdaVariables", bound[-1][0])
+                if _needs_binding(value, name.lower(), function, self._cannot_fail):
+                    bindings.append((self._fresh(name), value))
+                    value = call("lambdaVariables", bindings[-1][0])
                     depth += 3
                 arguments[name.lower()] = value
             node = function.body
         result = self.expand(node, arguments, renamed, depth)
-        for name, value in reversed(bound):
-            result = _with_binding(name, value, result)
+        for name, value in reversed(bindings):
+            result = bound(name, value, result)
         return result
 
     def _fresh(self, wanted: str) -> str:
@@ -146,27 +150,29 @@ class _Expansion:
             raise TooLarge
 
 
-def _with_binding(name: str, value: Expr, body: Expr) -> Expr:
-    return get(call("map", call("createArray", value), call("lambda", name, body)), 0)
+def _needs_binding(value: Expr, name: str, function: Function, cannot_fail: Callable[[Expr], bool]) -> bool:
+    """ARM evaluates an argument exactly once, even if the body skips it. Otherwise that makes no difference."""
 
-
-def _needs_binding(value: Expr, name: str, function: Function) -> bool:
     def reads_it(node: Expr) -> bool:
         return is_call(node, "parameters") and named_by(node, "parameters") in (name, None)
 
     if depth_of(value) > MAX_EXPRESSION_DEPTH or (length := len(unparse(value))) > ARM_EXPRESSION_LENGTH:
         raise TooLarge
-    # An argument is evaluated even if the body skips it, so its reads must stay outside the body's `if`.
-    if has_read(value) and not any(map(reads_it, _always_evaluated(function.body))):
+    reads = sum(map(reads_it, calls_in(function.body, PARAMETERS)))
+    if reads > 1 and (length > _SHORT_ENOUGH_TO_REPEAT or calls_of(value) & _NEW_EACH_TIME):
         return True
-    return length > _SHORT_ENOUGH_TO_REPEAT and sum(map(reads_it, calls_in(function.body))) > 1
+    if any(map(reads_it, _always_evaluated(function.body))):
+        return False
+    return bool(calls_of(value) & (READS | _NEW_EACH_TIME)) or not (
+        is_call(value, "lambdaVariables") or cannot_fail(value)
+    )
 
 
 def _always_evaluated(node: Expr, stop_at_functions: bool = False) -> Iterator[Expr]:
     yield node
     name = node.name if type(node) is Call else ""
     if name != "lambda" and not (stop_at_functions and "." in name):
-        for child in children(node)[: 1 if name in ("if", "and", "or", "tryGet") else None]:
+        for child in children(node)[: 1 if name in ("if", "and", "or", "coalesce") else None]:
             yield from _always_evaluated(child, stop_at_functions)
 
 
@@ -183,5 +189,5 @@ def sharing_repeated_calls(function: Function) -> Function:
         rows = call("createArray", *(Call("createArray", node.args) for node in group))
         looked_up = {node: get(call("lambdaVariables", results), at) for at, node in enumerate(group)}
         rest = replace_calls(body, lambda node: looked_up.get(node, node))  # noqa: B023
-        body = _with_binding(results, call("map", rows, call("lambda", each, one_call)), rest)
+        body = bound(results, call("map", rows, call("lambda", each, one_call)), rest)
     return function._replace(body=body)

@@ -16,11 +16,7 @@ CODES = {
         "remove it from the Bicep source, and choose with a bool parameter and `if` instead",
     ),
     "ARM104": Code("error", "`@retryOn`", "remove the decorator, or drop the retries with --allow no-retries"),
-    "ARM105": Code(
-        "error",
-        "`assert` or `@validate`",
-        "remove it, and check with `@allowed`, a length or value bound, or `fail()` instead",
-    ),
+    "ARM105": Code("error", "A check has no 1.0 form", "simplify it, or leave all checks out with --allow no-checks"),
     "ARM106": Code("error", "Root parameter or output of type `any`", "give it a type, such as `object`"),
     "ARM107": Code(
         "error",
@@ -67,11 +63,6 @@ CODES = {
     "ARM206": Code("error", "ARM limit exceeded", "move part of the template into a module or a linked template"),
     "ARM207": Code("error", "Incomplete declaration", "add the missing key"),
     # The conversion succeeded, but there is something to know.
-    "ARM301": Code(
-        "warning",
-        "Checks on members are lost",
-        "validate these values in createUiDefinition.json, or wherever they are entered",
-    ),
     "ARM302": Code("warning", "A linked or computed template is not converted", "convert that template on its own"),
     "ARM303": Code(
         "warning",

@@ -1,0 +1,236 @@
+"""What is known about the value of an expression, given that each declaration of its level holds."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any, TypeAlias
+
+from armnorm.analysis.known_values import (
+    ANYTHING,
+    NOTHING,
+    SOME,
+    Known,
+    ListOf,
+    admits_null_item,
+    can_be_null,
+    item_of,
+    kind_of,
+    member_of,
+    not_null,
+    of_type,
+    one_of,
+    options_of,
+    other_members_of,
+)
+from armnorm.analysis.types import Type, Types
+from armnorm.expressions.names import SECURE_OUTPUTS
+from armnorm.expressions.nodes import Access, Call, Expr, is_call, named_by
+from armnorm.expressions.values import is_computed, to_expression, unescape
+from armnorm.template.structure import Template, lower_keys, property_loops, variables_of
+
+# The values of the lambda variables, by lower-case name. Those of a function's parameters start with a space.
+Bound: TypeAlias = Mapping[str, Known]
+
+_RESULTS = {
+    name: SOME[kind]
+    for kind, names in {
+        "string": """
+            base64 base64ToString cidrHost cidrSubnet dataUri dataUriToString dateTimeAdd dateTimeFromEpoch
+            extensionResourceId format guid join managementGroupResourceId newGuid padLeft replace resourceId string
+            subscriptionResourceId substring tenantResourceId toLower toUpper trim uniqueString uri uriComponent
+            uriComponentToString utcNow
+        """,
+        "int": "add copyIndex div indexOf int lastIndexOf length mod mul sub",
+        "bool": "and bool contains empty endsWith equals greater greaterOrEquals less lessOrEquals not or startsWith",
+        "object": "groupBy mapValues shallowMerge toObject",
+        "array": "array items",
+    }.items()
+    for name in names.split()
+} | {
+    "true": True,
+    "false": False,
+    "null": None,
+    "fail": NOTHING,
+    "split": ListOf(SOME["string"]),
+    "objectKeys": ListOf(SOME["string"]),
+    "range": ListOf(SOME["int"]),
+}
+_SURROUNDINGS = {
+    "resourceGroup": ("id", "name", "location"),
+    "subscription": ("id", "subscriptionId", "tenantId"),
+    "tenant": ("tenantId",),
+    "deployment": ("name",),
+}
+_MAX_VARIABLE_HOPS = 30
+
+
+def parameter_bindings(declared: Mapping[str, Type]) -> Bound:
+    return {f" {name.lower()}": of_type(each, admits_null_item(each)) for name, each in declared.items()}
+
+
+class Inference:
+    """`outputs_of` gives the declared outputs of the module that a symbol names."""
+
+    def __init__(self, template: Template, types: Types, outputs_of: Callable[[str], Mapping[str, Type]]) -> None:
+        self._template, self._types, self._outputs_of = template, types, outputs_of
+        self._variables: dict[str, Known] = {}
+        self._hops = 0
+
+    @cached_property
+    def _definitions(self) -> dict[str, Any]:
+        return variables_of(self._template)
+
+    @cached_property
+    def _parameters(self) -> dict[str, Type]:
+        return lower_keys(self._types.parameters)
+
+    @cached_property
+    def _results(self) -> dict[str, Type]:
+        return {
+            f"{namespace['namespace']}.{name}".lower(): self._types.of(function["output"])
+            for namespace in self._template.get("functions", ())
+            for name, function in namespace["members"].items()
+        }
+
+    def of_json(self, value: Any) -> Known:
+        """A value as a template holds it, with expressions and property loops."""
+        if is_computed(value):
+            return self.of(to_expression(value), {})
+        if type(value) is list:
+            return [self.of_json(item) for item in value]
+        if type(value) is not dict:
+            return unescape(value) if type(value) is str else value
+        members: dict[str, Known] = {}
+        for key, member in value.items():
+            if key[:1] == "[":
+                return SOME["object"]
+            if key.lower() == "copy":
+                if not (loops := property_loops(value)) or len(loops) != len(member):
+                    return SOME["object"]
+                members |= {loop["name"]: ListOf(self.of_json(loop.get("input"))) for loop in loops}
+            else:
+                members[key] = self.of_json(member)
+        return members
+
+    def of(self, node: Expr, bound: Bound) -> Known:
+        if type(node) is Access:
+            return self._selected(node.base, node.key, bound, forgiving=False)
+        if type(node) is not Call:
+            return node
+        name, args = node.name, node.args
+        if name in _RESULTS:
+            return _RESULTS[name]
+        if name in ("parameters", "variables", "lambdaVariables"):
+            return self._named(name, named_by(node, name) or "", bound)
+        if name == "tryGet" and len(args) > 1:
+            found = self._selected(args[0], args[1], bound, forgiving=True)
+            for key in args[2:]:
+                found = _selected(found, key, forgiving=True)
+            return found
+        if "." in name:
+            result = self._results.get(name.lower())
+            return of_type(result, admits_null_item(result)) if result else ANYTHING
+        return self._combined(name, args, bound) if args or name.startswith("create") else ANYTHING
+
+    def _combined(self, name: str, args: tuple[Expr, ...], bound: Bound) -> Known:
+        if name == "if":
+            return one_of([self.of(branch, bound) for branch in args[1:]])
+        if name == "coalesce":
+            found = []
+            for arg in args:
+                found.append(not_null(known := self.of(arg, bound)))
+                if not can_be_null(known):
+                    return one_of(found)
+            return one_of([*found, None])
+        if name == "createArray":
+            return [self.of(arg, bound) for arg in args]
+        if name == "createObject":
+            if any(type(key) is not str for key in args[::2]):
+                return SOME["object"]
+            return {key: self.of(value, bound) for key, value in zip(args[::2], args[1::2], strict=False)}
+        if name in ("filter", "sort"):
+            return ListOf(item_of(self.of(args[0], bound)))
+        if name == "flatten":
+            return ListOf(item_of(item_of(self.of(args[0], bound))))
+        if name == "map" and is_call(function := args[-1], "lambda") and function.args:
+            return ListOf(self.of(function.args[-1], self.inside(function, Call(name, args), bound)))
+        if name in ("concat", "union", "take", "skip", "first", "last"):
+            return _part_or_whole(
+                name, [self.of(arg, bound) for arg in (args if name in ("concat", "union") else args[:1])]
+            )
+        return ANYTHING
+
+    def inside(self, function: Call, holder: Expr, bound: Bound) -> Bound:
+        """What the variables are bound to in a lambda that is an argument of `holder`."""
+        variables: dict[str, Known] = dict.fromkeys((str(each).lower() for each in function.args[:-1]), ANYTHING)
+        if type(holder) is Call and holder.name in ("map", "filter", "toObject", "groupBy"):
+            variables |= zip(variables, (item_of(self.of(holder.args[0], bound)), SOME["int"]), strict=False)
+        return {**bound, **variables}
+
+    def _named(self, function: str, name: str, bound: Bound) -> Known:
+        if function == "lambdaVariables":
+            return bound.get(name, ANYTHING)
+        if function == "parameters":
+            if f" {name}" in bound or not (declared := self._parameters.get(name)):
+                return bound.get(f" {name}", ANYTHING)
+            return of_type(declared, admits_null_item(declared))
+        if name not in self._variables and name in self._definitions and self._hops < _MAX_VARIABLE_HOPS:
+            self._variables[name] = ANYTHING  # Variables that refer to each other prove nothing.
+            self._hops += 1
+            loop = next((each for each in self._variable_loops if each["name"].lower() == name), None)
+            self._variables[name] = (
+                ListOf(self.of_json(loop.get("input"))) if loop else self.of_json(self._definitions[name])
+            )
+            self._hops -= 1
+        return self._variables.get(name, ANYTHING)
+
+    @cached_property
+    def _variable_loops(self) -> list[dict[str, Any]]:
+        return property_loops(self._template["variables"])
+
+    def _selected(self, base: Expr, key: Expr, bound: Bound, *, forgiving: bool) -> Known:
+        if type(base) is Call and not base.args and key in _SURROUNDINGS.get(base.name, ()):
+            return SOME["string"]
+        if key == "value" and (output := self._module_output(base)):
+            return of_type(output, forgiving or admits_null_item(output))
+        return _selected(self.of(base, bound), key, forgiving)
+
+    def _module_output(self, node: Expr) -> Type | None:
+        """`reference('module').outputs.name`, or the same among its secure outputs."""
+        holder, name = _last_step(node)
+        module, outputs = _last_step(holder)
+        if outputs == "outputs" and is_call(module, "reference", 1):
+            symbol = module.args[0]
+        elif is_call(holder, SECURE_OUTPUTS) and holder.args:
+            symbol = holder.args[0]
+        else:
+            return None
+        if is_call(symbol, "format", 2) and type(item := symbol.args[0]) is str and item.endswith("[{0}]"):
+            symbol = item.removesuffix("[{0}]")
+        return self._outputs_of(symbol).get(name) if type(symbol) is str and type(name) is str else None
+
+
+def _last_step(node: Expr | None) -> tuple[Expr | None, Expr | None]:
+    if type(node) is Access:
+        return node.base, node.key
+    return (node.args[0], node.args[1]) if is_call(node, "tryGet", 2) else (None, None)
+
+
+def _selected(base: Known, key: Expr, forgiving: bool) -> Known:
+    if type(key) is str:
+        return member_of(base, key)
+    found = [item_of(base, key, only=True) if type(key) is int and key >= 0 else item_of(base)]
+    if type(key) is not int:
+        found.append(other_members_of(base, ()))
+    may_be_null = forgiving or (type(key) is not int and any(kind_of(each) == "object" for each in options_of(base)))
+    return one_of([*found, None] if may_be_null else found)
+
+
+def _part_or_whole(name: str, arguments: list[Known]) -> Known:
+    """The functions whose result depends on the kind of their arguments."""
+    given = not_null(one_of(arguments))
+    kinds = set(map(kind_of, given.options))
+    if kinds == {"array"}:
+        return one_of([item_of(given), None]) if name in ("first", "last") else ListOf(item_of(given))
+    if kinds == {"object"} and name == "union":
+        return SOME["object"]
+    return SOME["string"] if kinds == {"string"} else ANYTHING

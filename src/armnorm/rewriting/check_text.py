@@ -1,0 +1,119 @@
+"""The pieces that a check is made of. They are text, because checks are large and most are never read again."""
+
+import re
+from typing import Any, NamedTuple
+
+from armnorm.diagnostics.limits import ARM_EXPRESSION_LENGTH
+from armnorm.reading.source import dump
+
+# The rest is room for decoding a parameter, which a later transform does.
+_LONGEST = ARM_EXPRESSION_LENGTH * 3 // 4
+
+# No function tells a value's kind, but the first character of its JSON does. arm-ttk needs brackets in pairs.
+_FIRST_CHARACTERS = {"string": '"', "int": "-0123456789", "bool": "tf", "object": "{}", "array": "[]"}
+# arm-ttk blocks the hosts of the public cloud, and it counts the brackets inside strings.
+_TRIPS_ARM_TTK = r"(?i)[][{}]|\.(?=(?:net|com|io)(?![a-z]{3}))"
+_JSON_STRING = r'"(?:[^"\\]|\\.)*"'
+
+
+class Place(NamedTuple):
+    """The expression that yields a value, and what a message calls it."""
+
+    value: str
+    name: str  # with a placeholder for each of the keys
+    keys: tuple[str, ...] = ()
+    depth: int = 0  # how many lambdas are around it
+
+    def member(self, name: str) -> "Place":
+        value = f"tryGet({self.value}, {literal(name)})"
+        if (
+            not name.isascii()
+        ):  # Unlike types and `contains`, `tryGet` takes a letter and its accent for the two in one.
+            value = f"if(contains({self.value}, {literal(name)}), {value}, null())"
+        return self._replace(value=value, name=f"{self.name}.{in_message(name)}")
+
+    def item(self, position: int) -> "Place":
+        return self._replace(value=f"tryGet({self.value}, {position})", name=f"{self.name}[{position}]")
+
+    def any_item(self, value: str) -> "Place":
+        return Place(value, f"{self.name}[*]", self.keys, self.depth + 1)
+
+    def any_member(self, value: str, key: str | None) -> "Place":
+        """`key` yields its name, if that may be shown."""
+        if key is None:
+            return Place(value, f"{self.name}.*", self.keys, self.depth + 1)
+        return Place(value, f"{self.name}.{{{len(self.keys)}}}", (*self.keys, key), self.depth + 1)
+
+    def variable(self, stem: str) -> tuple[str, str]:
+        """A lambda variable that hides no other: its quoted name, and the expression that reads it."""
+        name = f"'{stem}{self.depth or ''}'"
+        return name, f"lambdaVariables({name})"
+
+    def message(self, ending: str) -> str:
+        text = self.name + ending
+        return f"format({_quoted(text)}, {', '.join(self.keys)})" if self.keys else _quoted(text)
+
+    def demand(self, test: str, complaint: str) -> str:
+        return f"if({test}, 'ok', fail({self.message(complaint)}))"
+
+
+def in_message(name: str) -> str:
+    """A name in a message need not be exact, and `format` takes it as it is."""
+    return name if name.isalnum() else re.sub(_TRIPS_ARM_TTK, "_", name)
+
+
+def is_kind(value: str, kind: str, or_null: bool = False) -> str:
+    text = f"string(createArray({value}))"
+    test = f"contains('{_FIRST_CHARACTERS[kind]}{'n' * or_null}', substring({text}, 1, 1))"
+    return f"and({test}, equals(length(split({text}, createArray('.', 'E'))), 1))" if kind == "int" else test
+
+
+def is_number(value: str) -> str:
+    return f"contains('{_FIRST_CHARACTERS['int']}', substring(string(createArray({value})), 1, 1))"
+
+
+def is_among(value: str, allowed: list[Any]) -> str:
+    return f"contains(createArray({', '.join(map(literal, allowed))}), {value})"
+
+
+def inside(before: str, tests: list[str], after: str) -> list[str]:
+    """Puts the tests between two pieces of text: all at once, or in as many lots as ARM's limit asks for."""
+    lots: list[list[str]] = []
+    room = 0
+    for test in tests:
+        if len(test) > room:
+            lots.append([])
+            room = _LONGEST - len(before) - len(after)
+        lots[-1].append(test)
+        room -= len(test) + 2
+    return [before + (f"createArray({', '.join(lot)})" if lot[1:] else lot[0]) + after for lot in lots]
+
+
+def for_each(items: str, variable: str, tests: list[str]) -> list[str]:
+    return inside(f"map({items}, lambda({variable}, ", tests, "))")
+
+
+def only_if(condition: str, tests: list[str]) -> list[str]:
+    return inside(f"if({condition}, ", tests, ", 'ok')")
+
+
+def unless_null(value: str, tests: list[str]) -> list[str]:
+    return inside(f"if(equals({value}, null()), 'ok', ", tests, ")")
+
+
+def literal(value: Any) -> str:
+    if type(value) is str and (value.isalnum() or not re.search(_TRIPS_ARM_TTK, value)):
+        return _quoted(value)
+    if value is None or type(value) is bool:
+        return f"{dump(value).decode()}()"
+    if type(value) is int and abs(value) < 2**31:
+        return str(value)
+    return f"json({_quoted(re.sub(_JSON_STRING, _escaped, dump(value).decode()))})"
+
+
+def _escaped(string: re.Match[str]) -> str:
+    return re.sub(_TRIPS_ARM_TTK, lambda found: f"\\u{ord(found[0]):04x}", string[0])
+
+
+def _quoted(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"

@@ -1,0 +1,53 @@
+"""The variables that check parameters. ARM evaluates every variable before its level deploys anything."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from armnorm.analysis.interface import has_no_plain_type
+from armnorm.analysis.known_values import Known, OfType, kind_of, not_null, one_of
+from armnorm.analysis.types import BOUNDS, MEMBER_CHECKS, Type, Types
+from armnorm.diagnostics.limits import ARM_SECTION_ENTRIES
+from armnorm.expressions.bindings import fresh_name
+from armnorm.rewriting.check_text import Place, in_message
+from armnorm.rewriting.type_checks import Null, tests_of
+from armnorm.template.structure import Template, variables_of, with_variables
+
+_LOST = frozenset({*MEMBER_CHECKS, "validate"})
+_KEPT = ("type", "allowedValues", *BOUNDS)
+
+
+def loses_checks(declared: Type, types: Types) -> bool:
+    """Whether a parameter's 1.0 declaration takes more than its type does."""
+    keys = declared.schema.keys()
+    is_widened = declared.is_nullable and not keys.isdisjoint(BOUNDS)
+    return is_widened or not keys.isdisjoint(_LOST) or has_no_plain_type(types, declared)
+
+
+def parameter_tests(name: str, types: Types, given: Known, value: str, null: Null) -> list[str]:
+    """What 1.0 no longer checks of a parameter that is `given` some value, and is read as `value`."""
+    declared = types.parameters[name]
+    if not has_no_plain_type(types, declared):  # Otherwise it is in a box, which takes anything.
+        kept = _KEPT[:2] if declared.is_nullable else _KEPT
+        admitted = OfType(Type({key: declared.schema[key] for key in kept if key in declared.schema}))
+        given = one_of([each if kind_of(each) else admitted for each in not_null(given).options])
+    place = Place(value, in_message(name))
+    return tests_of(given, declared, place, null, shows_keys=not types.holds_secret(declared))
+
+
+def with_checks(template: Template, tests: Mapping[str, list[str]]) -> Template:
+    """Adds a variable for each name that has tests. They share one where ARM's limit leaves no room."""
+    checks: dict[str, Any] = {
+        f"{name}Check": [f"[{test}]" for test in each] if each[1:] else f"[{each[0]}]"
+        for name, each in tests.items()
+        if each
+    }
+    if not checks:
+        return template
+    taken = set(variables_of(template))
+    if len(taken) + len(checks) > ARM_SECTION_ENTRIES["variables"]:
+        checks = {"checks": list(checks.values())}
+    added = {}
+    for wanted, value in checks.items():
+        added[name := fresh_name(wanted, taken)] = value
+        taken.add(name.lower())
+    return with_variables(template, added)
