@@ -232,11 +232,11 @@ class _Graph:
             elif key in ("items", "additionalProperties") and type(part) is dict:
                 holder.parts[key] = self._built(part, holder)
             elif key == "prefixItems" and type(part) is list:
-                holder.parts[key] = [self._built(item, holder) for item in part if type(item) is dict]
+                holder.parts[key] = [self._built(_as_schema(item), holder) for item in part]
             elif key in ("properties", "discriminator"):
                 named = part if key == "properties" else lower_keys(part).get("mapping")
                 members = named.items() if type(named) is dict else ()
-                holder.parts[key] = {name: self._built(each, holder) for name, each in members if type(each) is dict}
+                holder.parts[key] = {name: self._built(_as_schema(each), holder) for name, each in members}
 
     def _link(self) -> None:
         """A loop, because a chain of types may be very long."""
@@ -262,6 +262,11 @@ class _Graph:
                 None if target is None else self._built(normalized_declaration(target, path))
             )
         return self._by_reference[reference]
+
+
+def _as_schema(written: Any) -> Schema:
+    """What is no declaration asks nothing of a value."""
+    return written if type(written) is dict else {"nullable": True}
 
 
 def _spread(start: Type, marked: set[Type]) -> None:
