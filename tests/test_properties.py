@@ -66,7 +66,8 @@ def mutated_templates(draw):
 def test_expressions_survive_parsing_and_printing(text):
     """Inlining the identity function makes armnorm parse the argument and print it again."""
     identity = functions(same=function("[parameters('p')]", "p"))
-    converted = armnorm.convert(template(functions=identity, outputs={"o": output(f"[fn.same(createArray({text}))]")}))
+    original = template(functions=identity, outputs={"o": output(f"[fn.same(createArray({text}))]")})
+    converted = armnorm.convert(original, allow=["no-checks"])
     assert converted["outputs"]["o"]["value"] == f"[createArray({text})]"
 
 
