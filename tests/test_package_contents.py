@@ -103,6 +103,16 @@ NAMES_BOTH = {
     "map": using(
         f"[map(createArray('a', 'b'), lambda('n', uri({BASE}, format('scripts/{{0}}.sh', lambdaVariables('n')))))]"
     ),
+    "null-selects-the-default": main(
+        call(
+            "m",
+            linked(
+                script(primaryScriptUri="[uri(parameters('base'), parameters('file'))]") | {"location": "global"},
+                parameters={"base": STRING, "file": STRING | {"defaultValue": "scripts/b.sh"}},
+            ),
+            as_arguments({"base": f"[{BASE}]", "file": "[if(empty(resourceGroup().tags), 'scripts/a.sh', null())]"}),
+        )
+    ),
     "loop": main(
         script(copy=[loop("uris", 2, input=url("variables('v')[copyIndex('uris')]"))]),
         variables={"v": ["scripts/a.sh", "scripts/b.sh"]},
@@ -233,6 +243,11 @@ def test_a_parameters_file_ships_only_by_its_name(pack):
     assert pack(main(link("l", url("'n/', parameters('p'), '.json'")), parameters=OPEN), files) == ({"n/a.json"}, [])
     with_values = link("l", url("'n/a.json'"), parametersLink={"uri": url("'n/a.parameters.json'")})
     assert pack(main(with_values), files) == ({"n/a.json", "n/a.parameters.json"}, [])
+
+
+def test_a_computed_link_takes_only_templates(pack):
+    files = {"n/a.json": linked(), "n/state.json": {"resources": []}, "n/a.json.bak": linked()}
+    assert pack(main(link("l", url("'n/', resourceGroup().name"))), files) == ({"n/a.json"}, [])
 
 
 def test_links_are_followed_from_file_to_file(pack):

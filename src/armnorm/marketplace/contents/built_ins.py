@@ -8,6 +8,7 @@ from typing import Any
 
 from armnorm.marketplace.contents.values import (
     HOLE,
+    NULL,
     OWN_NAME,
     ROOT,
     UNKNOWN,
@@ -19,12 +20,12 @@ from armnorm.marketplace.contents.values import (
     guarded,
     items_of,
     joined,
-    member,
     resolved,
     shuffled,
     text,
     texts_of,
     texts_within,
+    without_null,
 )
 
 _WITHOUT_TEXT = frozenset(
@@ -44,7 +45,7 @@ def literal(data: Any) -> Value:
         return ({key.lower(): literal(inner) for key, inner in data.items()},)
     if type(data) is list:
         return ([literal(item) for item in data],)
-    return () if data is None else text(str(data))
+    return NULL if data is None else text(str(data))
 
 
 def _passed_on(*args: Value) -> Value:
@@ -132,12 +133,6 @@ def _json(source: Value, *_: Value) -> Value:
     return _passed_on(source)
 
 
-def _try_get(value: Value, *keys: Value) -> Value:
-    for key in keys:
-        value = member(value, key)
-    return value
-
-
 def _item_at(index: int) -> Callable[..., Value]:
     return lambda value, *_: either(
         each[index] if type(each) is list and each else _passed_on((each,)) for each in value
@@ -156,7 +151,7 @@ def _any_of(*args: Value) -> Value:
 _FUNCTIONS: dict[str, tuple[int, Callable[..., Value]]] = {
     "array": (1, lambda value, *_: value if _is_array(value) else ([value],)),
     "base64": (1, _any_of),
-    "coalesce": (1, _any_of),
+    "coalesce": (1, lambda *args: either([*map(without_null, args[:-1]), args[-1]])),
     "concat": (1, _concat),
     "createarray": (0, lambda *items: (list(items),)),
     "createobject": (0, _create_object),
@@ -170,7 +165,7 @@ _FUNCTIONS: dict[str, tuple[int, Callable[..., Value]]] = {
     "join": (2, _join),
     "json": (1, _json),
     "last": (1, _item_at(-1)),
-    "null": (0, lambda *_: ()),
+    "null": (0, lambda *_: NULL),
     "replace": (3, _replace),
     "shallowmerge": (1, lambda objects, *_: items_of(objects)),
     "skip": (1, _part_of),
@@ -182,7 +177,6 @@ _FUNCTIONS: dict[str, tuple[int, Callable[..., Value]]] = {
     "tolower": (1, _in_case(str.lower)),
     "toupper": (1, _in_case(str.upper)),
     "trim": (1, _in_case(str.strip)),
-    "tryget": (2, _try_get),
     "union": (1, _any_of),
     "uri": (2, lambda base, relative, *_: resolved(base, relative)),
     "uricomponent": (1, _any_of),

@@ -41,8 +41,8 @@ class FileIndex:
         """A hole is taken to hold a `/` only if nothing fits otherwise."""
         if HOLE not in pattern:
             return [pattern] if pattern in self.names else []
-        if has_extension(spelled := pattern.rstrip(HOLE)) and spelled != pattern and (found := self.matching(spelled)):
-            return found  # What follows a whole name is its query, such as a SAS token.
+        if has_extension(spelled := pattern.rstrip(HOLE)) and spelled != pattern:
+            return self.matching(spelled)  # What follows a whole name is its query, such as a SAS token.
         fitting = [name for name in self._holding(pattern) if fnmatchcase(name, _as_glob(pattern))]
         return [name for name in fitting if name.count("/") == pattern.count("/")] or fitting
 

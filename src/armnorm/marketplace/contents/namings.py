@@ -21,6 +21,7 @@ from armnorm.marketplace.contents.values import (
     text,
     texts_of,
     texts_within,
+    without_null,
 )
 from armnorm.reading.source import dump
 from armnorm.template.normalizing import normalized
@@ -82,12 +83,8 @@ class _Call:
         for keys, resource in self._resources(level, self._keys):
             sent = without(resource, *_NOT_SENT)
             if properties := deployment_properties(resource):
-                read_apart = [
-                    "templateLink",
-                    "parametersLink",
-                    *["template"] * (type(properties.get("template")) is dict),
-                ]
-                sent = {} if keys in followed else without(properties, *read_apart)
+                sent = {} if keys in followed else without(properties, "templateLink", "parametersLink")
+                sent = without(sent, "template") if type(sent.get("template")) is dict else sent
             self._name(keys, "artifact", scope.value(sent), resource)
         for _, callee in self._callees():
             callee.visit()
@@ -143,7 +140,7 @@ class _Call:
     def _linked(self, resource: Resource, keys: Path, role: Role) -> dict[str, Any]:
         if (link := deployment_properties(resource).get(key := f"{role}Link")) is None:
             return {}
-        urls = either(self._urls_of(each) for each in self._scope.value(link)) or UNKNOWN
+        urls = either(self._urls_of(each) for each in without_null(self._scope.value(link))) or UNKNOWN
         texts = _under_condition(tuple(texts_of(urls)), resource)
         return self._follow(Naming(self._files[-1], (*keys, "properties", key), role, texts, resource))
 
@@ -163,7 +160,7 @@ class _Call:
             given = member(self._scope.value(arguments), text(name)) if arguments else ()
         else:
             given = self._scope.value(lower_keys(arguments).get(name))
-        return either(each.get("value", UNKNOWN) if type(each) is dict else UNKNOWN for each in given)
+        return either(each.get("value", UNKNOWN) if type(each) is dict else UNKNOWN for each in without_null(given))
 
 
 def _under_condition(texts: tuple[Text, ...], resource: Resource | None) -> tuple[Text, ...]:

@@ -14,7 +14,7 @@ from armnorm.reading.source import load
 from armnorm.template.documents import kind_of
 
 KEY, PARAMETERS, PACKAGE = "a key or a certificate", "a parameters file", "an earlier package"
-CREDENTIALS = "a file of credentials"
+CREDENTIALS, STATE = "a file of credentials", "a state file"
 
 _PRIVATE_FOLDERS = frozenset({"secrets", "credentials", ".ssh", ".azure", ".aws", ".kube"})
 _COPY = r"([.~_-](bak|backup|old|orig|copy|save|txt|b64|base64|gz|\d+))*~?"
@@ -25,7 +25,7 @@ _KINDS_BY_NAME = {
         rf"{_PUBLIC_TOO}|.*\.(key|pfx|p12|p8|pk8|pkcs12|pvk|ppk|jks|keystore|keytab|kdbx|snk)"
         r"|(.*[._-])?id_(rsa|dsa|ecdsa|ed25519)[\w-]*"
     ),
-    "a state file": r".*\.(tfstate(\..*)?|tfplan)|tfplan",
+    STATE: r".*\.(tfstate(\..*)?|tfplan)|tfplan",
     "an environment file": (
         r".*\.(env|envrc|tfvars|tfvars\.json)|(.*\.env|env)\.(?!(sh|ps1|py|js|ts)$).*|local\.settings\.json"
     ),
@@ -61,7 +61,7 @@ def kind_by_content(file: IO[bytes]) -> str | None:
     if any(map(holds_private_key, _overlapping(start, file))) or plain.lstrip().startswith(b"-----BEGIN CERTIFICATE"):
         return KEY
     if b'"terraform_version"' in plain[:_OVERLAP] and b'"lineage"' in plain[:_OVERLAP]:
-        return "a state file"
+        return STATE
     return PARAMETERS if b"{" in plain[:_OVERLAP] and _is_parameters_file(start) else None
 
 

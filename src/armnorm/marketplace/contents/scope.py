@@ -11,6 +11,7 @@ from armnorm.expressions.syntax import is_expression, parse
 from armnorm.marketplace.contents.built_ins import literal, result_of
 from armnorm.marketplace.contents.values import (
     HOLE,
+    NULL,
     OWN_NAME,
     ROOT,
     UNKNOWN,
@@ -23,6 +24,7 @@ from armnorm.marketplace.contents.values import (
     member,
     text,
     texts_of,
+    without_null,
 )
 from armnorm.template.structure import Template, lower_keys, property_loops, variables_of
 
@@ -107,21 +109,22 @@ class Scope:
         declared = self._parameters.get(name, {})
         given = UNKNOWN if self._arguments is None else self._arguments(name)
         is_open = UNKNOWN[0] in given
-        if given and not is_open:
-            return given
-        default = self.value(declared.get("defaultValue"))
+        default = self.value(declared["defaultValue"]) if "defaultValue" in declared else ()
+        if (not_null := without_null(given)) and not is_open:  # Null selects the default.
+            return either([not_null, doubted(default, Doubt.GUESS)]) if default and not_null != given else given
         if is_located(default):  # Only the default knows where the package is.
             return either([default, tuple(each for each in given if each != UNKNOWN[0])])
         if name == "_artifactslocation" and not is_located(given):
             is_elsewhere = any("://" in each.pattern for each in texts_of(default))
             return (*text(f"{ROOT}/{OWN_NAME}", Doubt.GUESS if is_elsewhere else Doubt.NONE), *default[:is_elsewhere])
         if not is_open:
-            return default or UNKNOWN
+            return default or given or (NULL if declared.get("nullable") else UNKNOWN)
         if _SAS_TOKEN.search(name) and not is_located(given):
             return text("?")
         if allowed := declared.get("allowedValues"):
             choices = doubted(items_of(literal(allowed)), Doubt.CHOICE if allowed[1:] else Doubt.NONE)
-            return ([choices],) if declared.get("type", "").lower() == "array" else choices
+            choices = ([choices],) if declared.get("type", "").lower() == "array" else choices
+            return either([choices, NULL]) if declared.get("nullable") else choices
         return either([given, doubted(default, Doubt.CHOICE if default != text("") else Doubt.GUESS)])
 
     def _evaluate(self, node: Expr, names: _Names) -> Value:
@@ -139,7 +142,7 @@ class Scope:
         if name == "tryget" and args:
             for key in args[1:]:
                 args[0] = self._member(args[0], key)
-            return args[0]
+            return either([args[0], NULL])
         if name == "deployment":
             own_url = text(f"{ROOT}/{self.folder}{OWN_NAME}")
             return ({"properties": ({"templatelink": ({"uri": own_url},)},)},)

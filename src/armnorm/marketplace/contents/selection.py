@@ -15,8 +15,8 @@ from armnorm.marketplace.contents.urls import names_in, without_urls
 from armnorm.marketplace.contents.values import HOLE, ROOT, Doubt, texts_within
 from armnorm.reading.files import Input, file_diagnostic
 from armnorm.reading.offers import MAIN, VIEW
-from armnorm.template.documents import kind_of, require_template
-from armnorm.template.structure import deployment_properties
+from armnorm.template.documents import require_template
+from armnorm.template.structure import deployment_properties, lower_keys
 
 _USE_A_MODULE = "make it a `module`, or link to its compiled JSON"
 
@@ -38,12 +38,13 @@ class Link(NamedTuple):
 class Selection:
     """All names are those in the package. `files` ship as they are, unless they are `templates` too.
 
-    `named` are the files that a template uses other than through a `templateLink`.
+    `named` are the files that are used other than through a `templateLink`.
     """
 
     def __init__(self, candidates: Candidates, main: Loaded, ui: Any) -> None:
         self.templates = {MAIN: main}
         self.files: set[str] = set()
+        self.named: set[str] = set()
         self.links: dict[str, dict[Path, Link]] = {}
         self.diagnostics: list[Diagnostic] = []
         self._candidates, self._index, self._ui = candidates, candidates.index, ui
@@ -55,7 +56,6 @@ class Selection:
         self._passing: list[Naming] = []
         try:
             follow_namings(MAIN, main.document, self._follow)
-            self.named = frozenset(self.files)
             for naming in self._passing:
                 self._take_unused(naming)
         except Problem as problem:
@@ -79,11 +79,13 @@ class Selection:
 
     def _take_unused(self, naming: Naming) -> None:
         """A whole name in a parameter or a variable counts, even if it could not be followed to its use."""
-        whole = {name: doubt for name, doubt in names_in(naming.texts).items() if has_extension(name.rstrip(HOLE))}
-        self._take({name: doubt for name, doubt in whole.items() if name not in self._used}, naming)
+        names = {name.rstrip(HOLE): doubt for name, doubt in names_in(naming.texts).items()}
+        self._take(
+            {name: doubt for name, doubt in names.items() if has_extension(name) and name not in self._used}, naming
+        )
 
     def _take(self, names: dict[str, Doubt], naming: Naming) -> dict[str, Any]:
-        self._used.update(names)
+        self._used.update(name.rstrip(HOLE) for name in names)
         taken = {name: self._taken(name, naming) for name in names if not _says_too_little(name, names)}
         found = [file for files in taken.values() for file in files]
         if computed := [name for name in names if name not in taken]:
@@ -101,6 +103,7 @@ class Selection:
             return self._link(naming, found)
         for name in found:
             self._ship(name)
+        self.named.update(found if naming.role != "passing" else ())
         return {}
 
     def _taken(self, name: str, naming: Naming) -> list[str]:
@@ -116,7 +119,8 @@ class Selection:
         if candidates.is_excluded(name):
             return False
         if role == "template":
-            return is_spelled_out or self._is_template(name)
+            # Terraform's state has `resources` too.
+            return candidates.private_kind(name) != private.STATE if is_spelled_out else self._is_template(name)
         if is_spelled_out:
             return candidates.may_ship(name, also=(private.PARAMETERS, private.PACKAGE))
         if role == "parameters":
@@ -131,7 +135,8 @@ class Selection:
     def _link(self, naming: Naming, names: list[str]) -> dict[str, Any]:
         links = self.links.setdefault(naming.file, {})
         known = links.get(naming.keys, Link())
-        may_leave = known.may_leave or any(ROOT not in each.pattern for each in naming.texts)
+        is_lost = not names and all(each.doubt == Doubt.GUESS for each in naming.texts)
+        may_leave = known.may_leave or is_lost or any(ROOT not in each.pattern for each in naming.texts)
         resource = naming.resource or {}
         written = deployment_properties(resource).get("templateLink")
         links[naming.keys] = Link(known.targets.union(names), may_leave, resource.get("name"), written)
@@ -157,10 +162,12 @@ class Selection:
         return self._loaded[name]
 
     def _is_template(self, name: str) -> bool:
-        """One that is damaged counts too, so that it is reported."""
-        if not isinstance(loaded := self._load(name), Refusal):
-            return kind_of(loaded.document) == "template" and not self._candidates.is_source(name)
-        return name.lower().endswith(".json") and b"deploymenttemplate.json" in self._candidates.start_of(name).lower()
+        """By its `$schema`. One that is damaged counts too, so that it is reported."""
+        if self._candidates.is_source(name) or not name.lower().endswith((".json", ".jsonc", ".template")):
+            return False
+        if isinstance(loaded := self._load(name), Refusal):
+            return "deploymenttemplate.json" in decoded(self._candidates.start_of(name)).lower()
+        return "deploymenttemplate.json" in str(lower_keys(loaded.document).get("$schema")).lower()
 
     def _is_folder(self, name: str) -> bool:
         return self._index.is_folder(name.removesuffix("/")) or (HOLE in name and name.endswith("/"))
@@ -180,6 +187,7 @@ class Selection:
     def _ship_mentioned(self, script: str, near: str, place: str) -> None:
         candidates = self._candidates
         for name in mentioned_in(script, self._index, near):
+            self.named.add(name)
             if name in self.files or candidates.is_excluded(name) or candidates.is_source(name):
                 continue
             if candidates.may_ship(name):

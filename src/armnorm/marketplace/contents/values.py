@@ -13,6 +13,7 @@ from urllib.parse import quote
 from armnorm.diagnostics import Problem
 
 HOLE, ROOT, OWN_NAME = "\0", "\1", "\2"
+_NULL = "\5"
 _MAX_CHOICES = 256
 _MAX_TEXT_LENGTH = 16 * 2**20
 
@@ -35,6 +36,7 @@ Option: TypeAlias = "Text | dict[str, Value] | list[Value]"
 Value: TypeAlias = tuple[Option, ...]
 
 UNKNOWN: Value = (Text(HOLE),)
+NULL: Value = (Text(_NULL),)
 
 
 def text(pattern: str, doubt: Doubt = Doubt.NONE) -> Value:
@@ -56,8 +58,12 @@ def either(values: Iterable[Value]) -> Value:
     return (*(texts if len(texts) <= _MAX_CHOICES else _widened(texts)), *objects[:1], *arrays[:1])
 
 
+def without_null(value: Value) -> Value:
+    return tuple(option for option in value if not (type(option) is Text and option.pattern == _NULL))
+
+
 def texts_of(value: Value) -> list[Text]:
-    return [option for option in value if type(option) is Text] or [Text(HOLE)]
+    return [option for option in without_null(value) if type(option) is Text] or [Text(HOLE)]
 
 
 def texts_within(value: Value, seen: set[int] | None = None) -> Iterator[Text]:
@@ -89,7 +95,7 @@ def guarded(value: Value) -> Value:
 
 def items_of(value: Value) -> Value:
     """Any one item of an array, or member of an object."""
-    return either(inner for option in value for inner in _inside(option))
+    return either(inner for option in without_null(value) for inner in _inside(option))
 
 
 def shuffled(*arrays: Value) -> Value:
@@ -102,7 +108,7 @@ def member(value: Value, key: Value) -> Value:
     if any(HOLE in each for each in keys):
         return doubted(items_of(value), Doubt.CHOICE) or UNKNOWN
     found: list[Value] = []
-    for option in value:
+    for option in without_null(value):
         if isinstance(option, Text):
             found.append((option,) if ROOT in option.pattern else UNKNOWN)
         elif isinstance(option, dict):
