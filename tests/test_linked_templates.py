@@ -64,6 +64,31 @@ def test_an_any_parameter_reaches_the_linked_template(pack):
     assert outputs_with(packed["mainTemplate"], packed["a"]) == {"o": "[1]"}
 
 
+@pytest.mark.parametrize(("given", "expected"), [({}, "unset"), ({"p": True}, "True"), ({"p": False}, "False")])
+def test_a_nullable_bool_reaches_the_linked_template(pack, given, expected):
+    value = output("[string(coalesce(parameters('p'), 'unset'))]")
+    child = template(parameters={"p": nullable("bool")}, outputs={"o": value})
+    parent = main(link("child", url("'a.json'"), parameters=as_arguments(given)), outputs={"o": output(READ)})
+    packed = pack(parent, a=child)
+    assert outputs_with(packed["mainTemplate"], packed["a"]) == {"o": expected}
+
+
+def test_a_linked_template_still_checks_its_arguments(pack):
+    declared = {"type": "object", "properties": {"name": STRING}, "additionalProperties": False}
+    child = template(parameters={"p": declared}, outputs={"o": output("[parameters('p').name]")})
+
+    def deployed(value):
+        parent = main(
+            link("child", url("'a.json'"), parameters=as_arguments({"p": value})), outputs={"o": output(READ)}
+        )
+        packed = pack(parent, a=child)
+        return outputs_with(packed["mainTemplate"], packed["a"])
+
+    assert deployed({"name": "a"}) == {"o": "a"}
+    with pytest.raises(armnorm.Refusal):
+        deployed({"name": "a", "misspelled": 1})
+
+
 def test_a_link_to_one_of_several_is_right_for_each(pack):
     parameters = {"part": choice("a", "b")}
     reading = main(link("child", EITHER), parameters=parameters, outputs={"o": output(READ)})

@@ -9,8 +9,9 @@ import zipfile
 import pytest
 
 import armnorm
-from tests.builders import nullable, template
+from tests.builders import nullable
 from tests.cases.declarations import MAYBE
+from tests.cases.resources import GRAPH_MODULE
 from tests.offers import TRACKING_ID, as_2_0, call, contents, link, linked, main, script, tracking, ui, url
 
 MAIN = as_2_0(main(script(arguments="[parameters('tier')]"), parameters={"tier": nullable("string")}))
@@ -122,7 +123,7 @@ def test_json_beside_its_bicep_source_is_taken_with_a_warning(armnorm_command, o
         ("nested/a.json", None, 1),
         ("nested/a.json", json.dumps(MAYBE)[:200], 2),
         ("nested/a.json", ui(), 2),
-        ("nested/a.json", template(extensions={"graph": {"name": "MicrosoftGraph"}}), 1),
+        ("nested/a.json", GRAPH_MODULE["properties"]["template"], 1),
     ],
     ids=["no-template", "no-ui", "not-a-ui", "two-spellings", "no-link", "cut-link", "odd-link", "refused-link"],
 )

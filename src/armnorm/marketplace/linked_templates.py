@@ -42,7 +42,7 @@ def converted_templates(offer: Offer, options: Options) -> dict[str, bytes]:
 
 def convert_all(selection: Selection, main: Any, ui: Any, options: Options, *, compact: bool) -> Converted:
     """`main` takes the place of the main template's document."""
-    converter = _Converter(selection, main, ui, options._replace(strict=False, ignore=frozenset()))
+    converter = _Converter(selection, main, ui, options._replace(strict=False))
     converter.convert(MAIN)
     templates = {}
     for name, done in converter.done.items():
@@ -71,10 +71,11 @@ class _Converter:
         self._met_unconverted.update(target for target in targets if target not in self.done)
         try:
             self.done[name] = done = self._for_every_target(name, links)
-            found = [each for each in done.diagnostics if not _is_settled(each, links)]
+            # The sizes before and after pruning say nothing about a template that ships as it was.
+            found = [each for each in done.diagnostics if done.changed or each.code != "ARM309"]
         except Refusal as refusal:
-            found = [each for each in refusal.diagnostics if not _is_settled(each, links)]
-        self.diagnostics += self._placed(name, found)
+            found = list(refusal.diagnostics)
+        self.diagnostics += self._placed(name, [each for each in found if not _is_settled(each, links)])
 
     def unadapted_readers(self) -> Iterator[Diagnostic]:
         """Only the template that links to another knows how its interface changed."""
