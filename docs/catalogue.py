@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from armnorm.diagnostics.codes import CODES
-from armnorm.marketplace import leaks, real_faults
-from armnorm.marketplace.remedies import REMEDIES
+from armnorm.marketplace.codes import CERTIFICATION_CODES
 from armnorm.marketplace.rules import RULES
 
 PAGE = Path(__file__).with_name("codes.md")
@@ -23,14 +22,12 @@ HEADINGS = {
 
 
 def page() -> str:
-    meanings = CODES | {rule.code: rule.meaning for rule in RULES} | {each.code: each.meaning for each in REMEDIES}
-    meanings |= {leaks.CODE: leaks.MEANING, real_faults.CODE: real_faults.MEANING}
     lines = [PAGE.read_text(encoding="utf-8").partition("\n## ")[0].rstrip()]
     for prefix, heading in HEADINGS.items():
         lines += ["", f"## {heading}", "", "| Code | Severity | Meaning | What to do |", "|---|---|---|---|"]
         lines += (
             f"| {code} | {meaning.severity} | {meaning.title} | {meaning.hint} |"
-            for code, meaning in sorted(meanings.items())
+            for code, meaning in sorted((CODES | CERTIFICATION_CODES).items())
             if code.startswith(prefix)
         )
     return "\n".join(lines) + "\n"

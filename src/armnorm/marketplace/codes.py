@@ -1,0 +1,12 @@
+"""Every code that certification can report."""
+
+from armnorm.marketplace import leaks, real_faults
+from armnorm.marketplace.remedies import REMEDIES
+from armnorm.marketplace.rules import RULES
+
+CERTIFICATION_CODES = {
+    **{each.code: each.meaning for each in RULES},
+    **{each.code: each.meaning for each in REMEDIES},
+    leaks.CODE: leaks.MEANING,
+    real_faults.CODE: real_faults.MEANING,
+}

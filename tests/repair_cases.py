@@ -1,0 +1,110 @@
+"""Templates that `--marketplace` repairs, and those whose fault it must leave in sight."""
+
+from tests.builders import LOGIN, STRING, function, functions, module, nullable, output, site, template
+from tests.certification_cases import KEYS, TRACKING, text
+
+SECRET = {"type": "securestring", "defaultValue": "[newGuid()]"}
+LOOKUP = "[reference(resourceId('Microsoft.Resources/deployments', 'm')).outputs.o.value]"
+SECURE_LOOKUP = "[listOutputsWithSecureValues(resourceId('Microsoft.Resources/deployments', 'm'), '2022-09-01').o]"
+# The root's parameters stay open, so nothing that depends on them is pruned.
+OPEN = {"t": text("[newGuid()]"), "n": {"type": "int", "defaultValue": 2}, "s": SECRET}
+OPEN["o"] = {"type": "object", "defaultValue": {"size": "Standard_B1s", "list": ["a"]}}
+
+
+def root(*resources, parameters=None, **sections):
+    return template([TRACKING, *resources], parameters=OPEN | (parameters or {}), **sections)
+
+
+def root_2_0(**sections):
+    return template({"tracking": TRACKING}, **sections)
+
+
+def using(name, declared, **sections):
+    """A module that sends its one parameter to Azure."""
+    resource = site("a", properties={"sent": f"[parameters('{name}')]"})
+    return template([resource], parameters={name: declared}, **sections)
+
+
+def giving(name, declared, value, *others, **sections):
+    return root(module("m", using(name, declared, **sections), {name: {"value": value}}), *others)
+
+
+READER = site("reader", dependsOn=["m"], properties={"a": LOOKUP})
+SECURE_READER = site("reader", dependsOn=["m"], properties={"a": SECURE_LOOKUP})
+PASSED_ON = template(
+    [module("inner", using("value", STRING), {"value": {"value": "[parameters('passed')]"}})],
+    parameters={"passed": STRING},
+)
+SIZE = {"size": "[parameters('o').size]", "pool": {"size": "[variables('size')]"}}
+MACHINE = site("a", properties={"vmSize": "[variables('pool').size]"})
+BRACES = site("a", properties={"a": "[replace(parameters('t'), '}}', '}')]", "b": "{"})
+
+# Each with the notes and warnings that it gets.
+REPAIRED = {
+    "bound": ("ARM741", root(parameters={"n": {"type": "int", "defaultValue": 2, "minValue": 1}})),
+    "bound-in-module": ("ARM741", giving("count", {"type": "int", "maxValue": 5}, "[parameters('n')]")),
+    "lookalike": ("ARM742", giving("keyVaultSecretId", STRING, "[parameters('t')]")),
+    "lookalike-given-a-secret": ("ARM743", giving("secretId", STRING, "[concat(parameters('s'), 'a')]")),
+    "password": ("ARM743 ARM744", giving("dbPassword", STRING, "[parameters('t')]")),
+    "password-with-default": ("ARM743", giving("passwordHint", text("none given"), "[tryGet(parameters('o'), 'a')]")),
+    "secret-array": ("ARM743", giving("secrets", {"type": "array"}, "[parameters('o').list]")),
+    "secret-object-at-root": ("ARM743", root(parameters={"secrets": {"type": "object", "defaultValue": {}}})),
+    "converted-argument": ("ARM744", giving("p", STRING, "[string(parameters('n'))]")),
+    "secret-passed-down": ("ARM744", root(module("m", PASSED_ON, {"passed": {"value": "[parameters('s')]"}}))),
+    "empty-item": ("ARM745", giving("p", {"type": "array"}, ["[parameters('t')]", "", None])),
+    "secure-output": (
+        "ARM746",
+        giving("p", SECRET, "[parameters('s')]", SECURE_READER, outputs={"o": output(KEYS, "securestring")}),
+    ),
+    "tested-secret": ("ARM746", root(outputs={"o": output("[empty(parameters('s'))]", "bool")})),
+    "size-behind-variables": ("ARM747", root(MACHINE, variables=SIZE)),
+    "size-argument": ("ARM747", giving("vmSize", STRING, "[variables('size')]") | {"variables": SIZE}),
+    "fixed-size-argument": (
+        "ARM731 ARM747",
+        giving("pool", {"type": "object"}, {"vmSize": "Standard_B1s", "name": "[parameters('t')]"}),
+    ),
+    "braces": ("ARM748", root(BRACES)),
+    "implied-location": ("ARM749", root(module("m", template([site("a", location="[resourceGroup().location]")])))),
+}
+
+SHOWN = {"o": output("[parameters('p')]")}
+# Each with the errors that remain.
+KEPT = {
+    "secret-in-output": ("ARM705", root(outputs={"o": output("[parameters('s')]")})),
+    "key-in-output": ("ARM705", root(outputs={"o": output(KEYS)})),
+    "key-after-line-break": ("ARM730", root(outputs={"o": output(KEYS.replace("[", "[\n", 1))})),
+    "secret-through-variables": (
+        "ARM730",
+        root(variables={"a": {"b": ["[base64(parameters('s'))]"]}}, outputs={"o": output("[variables('a').b[0]]")}),
+    ),
+    "secret-through-default": ("ARM730", root(parameters={"p": text("[parameters('s')]")}, outputs=SHOWN)),
+    "secret-through-module": ("ARM730", giving("p", STRING, "[concat(parameters('s'), 'a')]", READER, outputs=SHOWN)),
+    "nullable-secret": (
+        "ARM730",
+        root_2_0(parameters={"p": nullable("securestring")}, outputs={"o": output("[coalesce(parameters('p'), '')]")}),
+    ),
+    "secure-member": (
+        "ARM705",
+        root_2_0(parameters={"p": LOGIN}, outputs={"o": output("[parameters('p').password]")}),
+    ),
+    "password-shown-by-module": (
+        "ARM705",
+        giving("password", STRING, "[parameters('t')]", READER, outputs={"o": output("[parameters('password')]")}),
+    ),
+    "password-at-root": ("ARM707", root(parameters={"password": STRING})),
+    "password-default": ("ARM707 ARM832", giving("password", text("hunter2"), "[tryGet(parameters('o'), 'a')]")),
+    "wrong-type": ("ARM706", giving("p", STRING, "[parameters('n')]")),
+    "fixed-size": ("ARM712", root(site("a", properties={"vmSize": "Standard_B1s"}))),
+    "fixed-size-in-module": ("ARM712", root(module("m", template([site("a", properties={"vmSize": "Standard_B1s"})])))),
+    "fixed-size-variable": ("ARM712", root(MACHINE, variables={"pool": {"size": "Standard_B1s"}})),
+    "implied-location-at-root": ("ARM702", root(site("a", location="[resourceGroup().location]"))),
+    "host-in-function": (
+        "ARM701",
+        template(
+            {"tracking": TRACKING, "a": site("a", tags=dict.fromkeys("ab", "[fn.host(parameters('t'))]"))},
+            functions=functions(host=function("[concat(parameters('name'), '.core.windows.net')]", "name")),
+            parameters=OPEN,
+        ),
+    ),
+}
+PLAIN_MEMBER = root_2_0(parameters={"p": LOGIN}, outputs={"o": output("[parameters('p').user]")})
