@@ -125,7 +125,7 @@ CASES = {
     "ARM502": (
         {
             "unknown": offer(definition=ui(outputs={"p": "a"})),
-            "compared-with-linked": offer(**{"a/linked": template([]), "b/install": {"a": 1}}),
+            "compared-with-linked": offer(nested=template([]), uninstall={"a": 1}),
         },
         {"portal's": offer(definition=ui(outputs={"managedResourceGroupId": "a"}))},
     ),
@@ -193,7 +193,7 @@ CASES = {
     "ARM709": (
         {
             "parameter": nesting("outer", template([site("a", tags={"a": "[parameters('s')]"})])),
-            "list": nesting("outer", template([site("a", tags={"a": KEYS})])),
+            "list": nesting("outer", template([site("a", tags={"a": f"[base64({KEYS[1:-1]})]"})])),
         },
         {"inner": nesting("inner", template([site("a", tags={"a": KEYS})]))},
     ),

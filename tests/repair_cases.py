@@ -63,7 +63,10 @@ REPAIRED = {
         "ARM731 ARM747",
         giving("pool", {"type": "object"}, {"vmSize": "Standard_B1s", "name": "[parameters('t')]"}),
     ),
-    "braces": ("ARM748", root(BRACES)),
+    "braces": (
+        "ARM748",
+        root(module("m", template([BRACES], parameters={"t": STRING}), {"t": {"value": "[parameters('t')]"}})),
+    ),
     "implied-location": ("ARM749", root(module("m", template([site("a", location="[resourceGroup().location]")])))),
 }
 

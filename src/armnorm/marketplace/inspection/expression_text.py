@@ -35,6 +35,12 @@ def calls_list(json_text: str) -> bool:
     )
 
 
+def first_list_call_is_nested(json_text: str) -> bool:
+    """As `calls_list`, but for the first call alone, and not if that opens its expression."""
+    first = next((found for found in _CALL.finditer(json_text) if found[1].lower().startswith("list")), None)
+    return first is not None and _follows_bracket(json_text, first.start() - 1)
+
+
 def secure_parameters_in(json_text: str, template: Any) -> list[str]:
     """Only the first mention of each name is looked at."""
     first: dict[str, tuple[int, str]] = {}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from armnorm.diagnostics.codes import Code
 from armnorm.marketplace.inspection.documents import Finding, Part
-from armnorm.marketplace.inspection.expression_text import calls_list, secure_parameters_in
+from armnorm.marketplace.inspection.expression_text import first_list_call_is_nested, secure_parameters_in
 from armnorm.marketplace.inspection.powershell import is_one_of, member, truthy
 from armnorm.marketplace.inspection.rule import Rule, in_each_level
 from armnorm.reading.source import dump
@@ -21,7 +21,7 @@ def match(part: Part) -> Iterator[Finding]:
         found = Finding(part.document.name, (*spot.keys[:-1], "properties", "template"), "")
         for name in secure_parameters_in(text, part.value):
             yield found._replace(message=f"this outer-scope template uses the secure parameter '{name}'")
-        if calls_list(text):
+        if first_list_call_is_nested(text):
             yield found._replace(message="this outer-scope template calls a `list*` function")
 
 
