@@ -63,3 +63,17 @@ def functions(**members):
 
 def as_arguments(values):
     return {name: {"value": value} for name, value in values.items()}
+
+
+def linking():
+    """Converts with a warning, ARM302."""
+    return template(
+        {
+            "m": {
+                "type": "Microsoft.Resources/deployments",
+                "apiVersion": "2022-09-01",
+                "name": "m",
+                "properties": {"mode": "Incremental", "templateLink": {"relativePath": "m.json"}},
+            }
+        }
+    )

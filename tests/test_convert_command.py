@@ -10,12 +10,12 @@ import sys
 import pytest
 
 import armnorm
-from tests.builders import LOGIN, module, output, reader, site, template
+from tests.builders import linking, module, output, reader, site, template
 from tests.cases.declarations import MAYBE
 from tests.cases.resources import GRAPH_MODULE, RETRIED
 
 SIMPLE = template({"a": site("a"), "b": reader(depends_on=["a"])})
-WARNED = template(parameters={"login": LOGIN})
+WARNED = linking()
 COMMAND = [sys.executable, "-m", "armnorm"]
 
 
@@ -120,8 +120,8 @@ def test_root_only(armnorm_command, save):
 def test_strict_fails_on_a_warning(armnorm_command, save):
     assert armnorm_command(save(WARNED)).returncode == 0
     done = armnorm_command("main.json", "--strict")
-    assert (done.returncode, done.stdout, "warning ARM301" in done.stderr) == (1, b"", True)
-    assert "error ARM308: --strict turns the warning ARM301 into a failure" in done.stderr
+    assert (done.returncode, done.stdout, "warning ARM302" in done.stderr) == (1, b"", True)
+    assert "error ARM308: --strict turns the warning ARM302 into a failure" in done.stderr
 
 
 def test_arm_limits(armnorm_command, save):

@@ -13,6 +13,7 @@ import yaml
 
 import armnorm
 from armnorm.diagnostics.codes import CODES
+from armnorm.marketplace.codes import CERTIFICATION_CODES
 from tests.builders import template
 from tests.folders import ROOT
 
@@ -74,8 +75,9 @@ def test_the_readme_shows_the_example_and_the_command_that_ci_runs():
 
 
 def test_the_catalogue_has_every_code_and_the_code_uses_each():
+    codes = dict(sorted((CODES | CERTIFICATION_CODES).items()))
     rows = re.findall(r"^\| (ARM\d+) \| (.*?) \| (.*?) \| (.*) \|$", PAGES["docs/codes.md"], re.MULTILINE)
-    assert rows == [(code, *entry[:3]) for code, entry in CODES.items()]
+    assert rows == [(code, *entry[:3]) for code, entry in codes.items()]
     sources = [
         path
         for folder in ("src", "transforms")
@@ -83,7 +85,7 @@ def test_the_catalogue_has_every_code_and_the_code_uses_each():
         if path.parent.name != "codes"
     ]
     assert {code for path in sources for code in re.findall(r'"(ARM\d{3})"', path.read_text(encoding="utf-8"))} == set(
-        CODES
+        codes
     )
 
 

@@ -11,7 +11,7 @@ import pytest
 
 import armnorm
 from armnorm.transforms import list_resources
-from tests.builders import LOGIN, module, nullable, reader, template
+from tests.builders import linking, module, nullable, reader, template
 from tests.cases.declarations import MAYBE
 
 INNER = template({"r": reader(v="[parameters('p')]")}, parameters={"p": nullable("object")})
@@ -82,10 +82,10 @@ def test_a_refusal_carries_its_diagnostics():
 
 
 def test_warnings_and_strict():
-    warnings, given = [], template(parameters={"login": LOGIN})
+    warnings, given = [], linking()
     armnorm.convert(given, on_warning=warnings.append)
-    assert [found.code for found in warnings] == ["ARM301"]
-    with pytest.raises(armnorm.Refusal, match="ARM301"):
+    assert [found.code for found in warnings] == ["ARM302"]
+    with pytest.raises(armnorm.Refusal, match="ARM302"):
         armnorm.convert(given, strict=True)
 
 

@@ -52,7 +52,7 @@ MODULE_FREE = {
         {name: case.template for name, (_, case) in CASES.items() if not case.options}
         | {case.name: template_in(case) for case in cases_below(TRAPS)}
     ).items()
-    if '"template"' not in json.dumps(template)
+    if '"template"' not in json.dumps(template) and name != "gate-past-800-resources"  # The audit is no transform.
 }
 
 

@@ -1,8 +1,9 @@
 """The chain. Each transform takes one template level and returns a new one, and can be called alone."""
 
 from armnorm.rewriting.context import Transform
-from armnorm.transforms.adapt_module_calls import adapt_module_calls
+from armnorm.transforms.adapt_arguments import adapt_arguments
 from armnorm.transforms.box_module_interface import box_module_interface
+from armnorm.transforms.chain_serial_loops import chain_serial_loops
 from armnorm.transforms.check_assertions import check_assertions
 from armnorm.transforms.check_function_calls import check_function_calls
 from armnorm.transforms.check_module_arguments import check_module_arguments
@@ -19,9 +20,11 @@ from armnorm.transforms.inline_functions import inline_functions
 from armnorm.transforms.inline_resource_info import inline_resource_info
 from armnorm.transforms.list_resources import list_resources
 from armnorm.transforms.narrow_deployment_info import narrow_deployment_info
+from armnorm.transforms.open_boxed_outputs import open_boxed_outputs
 from armnorm.transforms.refuse_unsupported import refuse_unsupported
 from armnorm.transforms.remove_existing_resources import remove_existing_resources
 from armnorm.transforms.resolve_symbols import resolve_symbols
+from armnorm.transforms.show_outputs_without_secrets import show_outputs_without_secrets
 from armnorm.transforms.spell_out_targets import spell_out_targets
 from armnorm.transforms.state_inner_scope import state_inner_scope
 
@@ -38,16 +41,19 @@ CHAIN: tuple[Transform, ...] = (
     inline_functions,
     inline_resource_info,
     narrow_deployment_info,
+    show_outputs_without_secrets,
     box_module_interface,
     condition_null_outputs,
     # These add reads, or change them, so they precede the steps that look at every read.
     spell_out_targets,
     expand_references,
-    adapt_module_calls,
+    adapt_arguments,
+    open_boxed_outputs,
     delay_list_calls,
     remove_existing_resources,
     # A guarded name must be in place before ids are built from it.
     guard_disabled_resources,
+    chain_serial_loops,
     resolve_symbols,
     # The steps above ask about types, and only now is it known where parameters are read.
     erase_types,
@@ -59,8 +65,9 @@ CHAIN: tuple[Transform, ...] = (
 
 __all__ = [
     "CHAIN",
-    "adapt_module_calls",
+    "adapt_arguments",
     "box_module_interface",
+    "chain_serial_loops",
     "check_assertions",
     "check_function_calls",
     "check_module_arguments",
@@ -77,9 +84,11 @@ __all__ = [
     "inline_resource_info",
     "list_resources",
     "narrow_deployment_info",
+    "open_boxed_outputs",
     "refuse_unsupported",
     "remove_existing_resources",
     "resolve_symbols",
+    "show_outputs_without_secrets",
     "spell_out_targets",
     "state_inner_scope",
 ]

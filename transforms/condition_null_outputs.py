@@ -24,7 +24,7 @@ def condition_null_outputs(level: Level, context: Context) -> Level:
 
 
 def _lowered(name: str, declared: Type, level: Level, context: Context) -> Schema:
-    present = presence(declared.written, level.types)
+    present = presence(declared.written, level, context.modules)
     output = declared.written | {"nullable": False} if declared.base else without(declared.written, "nullable")
     if present == TRUE:
         return output

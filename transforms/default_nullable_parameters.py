@@ -3,18 +3,21 @@
     "tier": {"type": "string", "nullable": true}   ->   "tier": {"type": "string", "defaultValue": "__unset__"}
     [parameters('tier')]                           ->   [variables('tierOrNull')]
 
-Passing null selects the default in both versions, so callers need no change.
+Passing null selects the default in both versions, so callers need no change. A bool has no spare value, so a
+module gains a second parameter that says whether it is set, and the root asks `deployment()`.
 """
 
 from typing import Any
 
 from armnorm.analysis.level import Level
+from armnorm.analysis.null_defaults import null_defaults
 from armnorm.analysis.types import Schema
-from armnorm.expressions.nodes import NULL, Expr, call, get, is_null, try_get
+from armnorm.expressions.bindings import fresh_name
+from armnorm.expressions.nodes import NULL, Expr, all_in_turn, call, get, is_null, negate, try_get
 from armnorm.expressions.values import to_expression
 from armnorm.rewriting.context import Context, Transform
-from armnorm.rewriting.parameter_reads import read_through_variables, redirect_parameter_reads
-from armnorm.template.structure import without
+from armnorm.rewriting.parameter_reads import read_through_variables
+from armnorm.template.structure import lower_keys, without
 from armnorm.template.walk import SECTIONS
 
 UNSET = "__unset__"
@@ -25,33 +28,70 @@ _MAX_PADDING = 256
 
 @Transform
 def default_nullable_parameters(level: Level, context: Context) -> Level:
-    parameters: dict[str, Schema] = {}
+    written = level.template.get("parameters", {})
+    parameters = {name: without(declared, "nullable") for name, declared in written.items() if "nullable" in declared}
+    optional = {
+        name: declared
+        for name, declared in parameters.items()
+        if written[name]["nullable"] and "type" in declared and "defaultValue" not in declared
+    }
+    # People see the root's defaults, and there a bool has no caller to ask.
+    plain = null_defaults(level, optional) if context.is_root else {}
     decoded: dict[str, Expr] = {}
-    for name, declared in level.template.get("parameters", {}).items():
-        if "nullable" in declared:
-            parameters[name] = without(declared, "nullable")
-            if declared["nullable"] and "defaultValue" not in declared and "type" in declared:
-                parameters[name], is_unset = _with_stand_in(name, parameters[name])
-                decoded[name] = call("if", is_unset, NULL, call("parameters", name))
-    # A default cannot read a variable.
-    level, _ = redirect_parameter_reads(level.with_entries("parameters", parameters), context, decoded, SECTIONS[:1])
-    return read_through_variables(level, context, decoded, "OrNull", SECTIONS[1:])
+    flags: dict[str, str] = {}
+    for name, declared in optional.items():
+        value = call("parameters", name)
+        if name in plain and not (_is_location(name, declared) and plain[name]):
+            parameters[name] = declared | {"defaultValue": plain[name]}
+            continue
+        if (ordinary := _ordinary_default(name, declared)) is None:
+            parameters[name], is_unset = _with_stand_in(name, declared)
+        elif context.is_root:
+            parameters[name] = _admitting(declared, ordinary)
+            is_unset = all_in_turn(call("equals", value, to_expression(ordinary)), _was_left_out(name))
+        else:
+            flags[name.lower()] = flag = fresh_name(f"{name}IsSet", lower_keys(written | parameters))
+            parameters[name], parameters[flag] = _admitting(declared, ordinary), {"type": "bool", "defaultValue": False}
+            is_unset = negate(call("parameters", flag))
+        decoded[name] = call("if", is_unset, NULL, value)
+    level = level.with_entries("parameters", parameters).with_interface(level.interface._replace(flags=flags))
+    return read_through_variables(level, context, decoded, "OrNull", SECTIONS)
+
+
+def _ordinary_default(name: str, declared: Schema) -> bool | str | None:
+    """Where no value is to spare, the default has to be one that a caller may mean too."""
+    if declared["type"] == "bool":
+        return bool(next(iter(declared.get("allowedValues") or [False])))
+    is_empty_valid = (
+        _is_location(name, declared) and not declared.get("minLength") and "" in declared.get("allowedValues", [""])
+    )
+    return "" if is_empty_valid else None
+
+
+def _is_location(name: str, declared: Schema) -> bool:
+    """arm-ttk allows it no other literal default than an empty one."""
+    return declared["type"] == "string" and name.lower() == "location"
+
+
+def _was_left_out(name: str) -> Expr:
+    """`deployment()` has what the caller gave, unless a link gave it. An `expression` hides whether it was null."""
+    given = try_get(get(call("deployment"), "properties"), "parameters")
+    entry = call("coalesce", try_get(given, name), call("createObject"))
+    cannot_tell = call("or", is_null(given), call("contains", entry, "expression"))
+    message = f"Cannot tell whether the parameter {name} was left out. Pass the parameters in the request, as values."
+    is_empty = is_null(call("coalesce", try_get(entry, "value"), try_get(entry, "reference")))
+    return call("if", cannot_tell, call("fail", message), is_empty)
 
 
 def _with_stand_in(name: str, declared: Schema) -> tuple[Schema, Expr]:
     """The declaration with its default, and the test that the parameter was left unset."""
     value, kind = call("parameters", name), declared["type"]
-    if kind == "bool":
-        return _admitting(declared, next(iter(declared.get("allowedValues") or [False]))), _not_supplied(name)
-    if kind == "string" and name.lower() == "location":  # arm-ttk allows it no other literal default.
-        empty_is_valid = not declared.get("minLength") and "" in declared.get("allowedValues", [""])
-        return _admitting(declared, ""), call(
-            "and", call("empty", value), _not_supplied(name)
-        ) if empty_is_valid else call("empty", value)
+    if _is_location(name, declared):
+        return _admitting(declared, ""), call("empty", value)
     stand_in = _stand_in(declared)
     is_unset = call("equals", value, to_expression(stand_in))
     declared = _admitting(declared, stand_in)
-    if kind == "securestring" and stand_in:  # arm-ttk blocks its default unless that is empty or calls newGuid().
+    if kind == "securestring":  # arm-ttk blocks its default unless that is empty or calls newGuid().
         default = call("concat", stand_in, call("newGuid"))
         if "allowedValues" in declared or declared.get("maxLength", 2**63) < len(stand_in) + _GUID_LENGTH:
             return declared | {"defaultValue": call("take", default, len(stand_in))}, is_unset
@@ -59,29 +99,18 @@ def _with_stand_in(name: str, declared: Schema) -> tuple[Schema, Expr]:
     return declared, is_unset
 
 
-def _not_supplied(name: str) -> Expr:
-    """deployment() holds only what the caller supplied. That is exact, but unconfirmed on Azure: a last resort."""
-    return is_null(try_get(get(call("deployment"), "properties", "parameters"), name, "value"))
-
-
 def _stand_in(declared: Schema) -> Any:
-    """A value that nobody means. It is within the constraints where that is possible, so that they stay whole."""
-    kind, allowed = declared["type"], declared.get("allowedValues", [])
-    shortest, longest = declared.get("minLength", 0), declared.get("maxLength", 2**63)
+    """A value that nobody gives, even by mistake. It is as long as the bounds ask, so that they stay whole."""
+    kind, shortest = declared["type"], declared.get("minLength", 0)
     padded = shortest if shortest <= _MAX_PADDING else 0
     if kind == "int":
-        lowest = min(
-            (number for number in allowed if type(number) is int), default=declared.get("minValue", _UNSET_INT)
-        )
-        highest = declared.get("maxValue", -_UNSET_INT)
-        return lowest - 1 if lowest > _UNSET_INT else highest + 1 if highest < -_UNSET_INT else _UNSET_INT
+        return _UNSET_INT
     if kind == "array":
         return [UNSET] * max(1, padded)
     if kind in ("object", "secureObject"):
         return {UNSET: True}
-    # A marker cut short could be a real value, so then its length is one that the bounds rule out.
-    text = UNSET.ljust(padded, "_") if longest >= len(UNSET) else UNSET[: shortest - 1 if shortest else longest + 1]
-    while text in allowed:
+    text = UNSET.ljust(padded, "_")
+    while text in declared.get("allowedValues", []):
         text += "_"
     return text
 

@@ -11,7 +11,6 @@ from contextlib import suppress
 from armnorm.analysis.facts import condition_of
 from armnorm.analysis.level import Level
 from armnorm.analysis.mentions import Mention
-from armnorm.analysis.secrets import may_echo_secret
 from armnorm.analysis.symbols import Symbols, Target
 from armnorm.diagnostics import Path, Problem
 from armnorm.expressions.access import Keys, Use, only_members, replace_uses, uses_in
@@ -21,7 +20,8 @@ from armnorm.expressions.nodes import TRUE, Call, Expr, call, calls_in, get, is_
 from armnorm.expressions.values import to_expression
 from armnorm.rewriting.context import Context, Transform
 from armnorm.rewriting.helper_deployments import helper_deployment, helper_output
-from armnorm.template.structure import Resource, Template
+from armnorm.rewriting.relays import is_in_history, with_outputs_shown
+from armnorm.template.structure import Resource, Template, is_deployment
 from armnorm.template.walk import READING_SECTIONS
 
 _MAX_UNROLLED = 10
@@ -57,10 +57,11 @@ def expand_references(level: Level, context: Context) -> Level:
         symbol = reads[0].target.symbol
         count = symbols.facts.constant(to_expression(resources[symbol]["copy"]["count"]))
         if count is not None and count <= _MAX_UNROLLED:
-            items = call("createArray", *(_item(symbols, node, Target(symbol, index), [()]) for index in range(count)))
+            used: list[Keys] = members[node] if is_deployment(resources[symbol]) else [()]  # to unbox by name
+            items = call("createArray", *(_item(symbols, node, Target(symbol, index), used) for index in range(count)))
             expanded[node] = _without_disabled(resources[symbol], items)
             continue
-        secure = any(may_echo_secret(level, symbol, keys, full=len(node.args) > 1) for keys in members[node])
+        secure = not is_in_history(resources[symbol])
         item = _item(symbols, node, Target(symbol, call("copyIndex", "items")), members[node])
         helper = fresh_name(f"{symbol}::items", {key.lower() for key in resources})
         resources[helper] = _collector(level.template, symbol, helper, item, dependencies.demand(symbol, reads), secure)
@@ -72,7 +73,8 @@ def expand_references(level: Level, context: Context) -> Level:
     def rewrite(expression: Expr, path: Path) -> Expr:
         return replace_uses(expression, _REFERENCES, replace)
 
-    return context.rewrite(level.with_section("resources", resources), _REFERENCES, rewrite, READING_SECTIONS)
+    result = context.rewrite(level.with_section("resources", resources), _REFERENCES, rewrite, READING_SECTIONS)
+    return with_outputs_shown(level, result)
 
 
 def _item(symbols: Symbols, references: Call, target: Target, members: list[Keys]) -> Expr:

@@ -1,15 +1,15 @@
-"""2.0 skips the reads, the name and the scope of a resource whose condition is false. 1.0 does not.
+"""2.0 skips the reads, the name and the scope of a resource whose condition is false. 1.0 does not always.
 
 "key": "[listKeys('store', v).key]"   ->   "[if(parameters('on'), listKeys('store', v).key, null())]"
 "name": "[parameters('site').name]"   ->   "[if(parameters('on'), parameters('site').name, 'disabled-site')]"
 """
 
-from collections import Counter, defaultdict
 from functools import cached_property
-from typing import Any
 
+from armnorm.analysis.dependencies import is_serial
 from armnorm.analysis.facts import condition_of, is_hash, levels_of
 from armnorm.analysis.level import Level
+from armnorm.analysis.namesakes import has_distinct_names, is_entangled
 from armnorm.analysis.resource_ids import MANAGEMENT_GROUPS, scope_of
 from armnorm.analysis.strings import Hole, Piece, between_slashes, pieces_of
 from armnorm.diagnostics import Path
@@ -20,9 +20,11 @@ from armnorm.expressions.nodes import NULL, TRUE, Expr, call, is_call
 from armnorm.expressions.values import is_computed, to_expression, to_value
 from armnorm.rewriting.context import Context, Transform
 from armnorm.rewriting.helper_deployments import slug
+from armnorm.rewriting.targets import with_dependencies_as_symbols
 from armnorm.template.structure import Resource, is_deployment
 from armnorm.template.walk import loop_of
 
+_KEYS = ("name", "scope", "subscriptionId", "resourceGroup")
 _NO_SUBSCRIPTION = "00000000-0000-0000-0000-000000000000"
 
 
@@ -34,8 +36,11 @@ def guard_disabled_resources(level: Level, context: Context) -> Level:
     if not conditional:
         return level
     guards = _Guards(level)
+    unsafe = {symbol: keys for symbol in conditional if (keys := guards.unsafe_keys(symbol))}
     level = context.rewrite(level, READS, guards.with_guarded_reads, ("resources",))
-    named = {symbol: guards.with_guarded_names(symbol, level.resources[symbol]) for symbol in conditional}
+    if unsafe:  # A stand-in hides the resource from a `dependsOn` that names it by id.
+        level = with_dependencies_as_symbols(level, context, unsafe)
+    named = {symbol: guards.with_stand_ins(symbol, level.resources[symbol], keys) for symbol, keys in unsafe.items()}
     return level.with_entries("resources", named)
 
 
@@ -43,15 +48,25 @@ class _Guards:
     def __init__(self, level: Level) -> None:
         self._level, self._facts = level, level.facts
         self._stand_ins: set[str] = set()
-        self._outlines: dict[str, Counter[tuple[str | None, ...]]] = {}
 
-    def with_guarded_names(self, symbol: str, resource: Resource) -> Resource:
-        guarded, condition = resource, condition_of(resource)
-        for key in () if condition == TRUE else ("name", "scope", "subscriptionId", "resourceGroup"):
-            if is_computed(resource.get(key)) and not self._is_safe(resource, key):
-                stand_in = self._name_for(symbol, resource) if key == "name" else self._place_for(resource, key)
-                guarded = guarded | {key: call("if", condition, to_expression(resource[key]), stand_in)}
-        return guarded
+    def unsafe_keys(self, symbol: str) -> list[str]:
+        """A stand-in has its own risks, so only what 1.0 could trip over gets one."""
+        resource, symbols = self._level.resources[symbol], self._level.symbols
+        if condition_of(resource) == TRUE:
+            return []
+        keys = [key for key in _KEYS if is_computed(resource.get(key)) and not self._is_safe(resource, key)]
+        if "name" in keys:
+            return keys
+        # In a serial loop, items that share a name wait for themselves. So do namesakes that wait for each other.
+        may_collide = is_serial(resource) and not has_distinct_names(symbols, symbol)
+        return ["name", *keys] if may_collide or is_entangled(self._level, symbol) else keys
+
+    def with_stand_ins(self, symbol: str, resource: Resource, keys: list[str]) -> Resource:
+        stand_ins = {
+            key: self._name_for(symbol, resource) if key == "name" else self._place_for(resource, key) for key in keys
+        }
+        condition = condition_of(resource)
+        return resource | {key: call("if", condition, to_expression(resource[key]), stand_ins[key]) for key in keys}
 
     def with_guarded_reads(self, expression: Expr, path: Path) -> Expr:
         resource = self._level.resources[str(path[1])]
@@ -91,13 +106,7 @@ class _Guards:
                 and len(segments) > 1
                 and all(self._is_valid_segment(s, resource) for s in segments)
             )
-        return (
-            len(segments) == levels_of(resource)
-            and all(self._is_valid_segment(s, resource) for s in segments)
-            # Two resources with one id become one node of the graph, where they could wait for themselves.
-            and (not loop or loop.counts_in(node))
-            and not self._has_twin(node, resource["type"].lower())
-        )
+        return len(segments) == levels_of(resource) and all(self._is_valid_segment(s, resource) for s in segments)
 
     def _is_valid_segment(self, pieces: list[Piece], resource: Resource) -> bool:
         holes = [piece.node for piece in pieces if isinstance(piece, Hole)]
@@ -109,22 +118,6 @@ class _Guards:
             return True
         named = {node for node in self._facts.calls_behind(list(map(to_value, doubtful))) if node.name == "parameters"}
         return not named or named.isdisjoint(self._facts.calls_behind(resource["condition"]))
-
-    def _outline(self, name: Expr) -> tuple[str | None, ...]:
-        """Names with the same literal text are equal for some parameters."""
-        return tuple(piece.lower() if isinstance(piece, str) else None for piece in self._facts.pieces(name))
-
-    def _has_twin(self, name: Expr, kind: str) -> bool:
-        if kind not in self._outlines:
-            self._outlines[kind] = Counter(self._outline(to_expression(each)) for each in self._names[kind])
-        return self._outlines[kind][self._outline(name)] > 1
-
-    @cached_property
-    def _names(self) -> dict[str, list[Any]]:
-        by_type = defaultdict(list)
-        for resource in self._level.resources.values():
-            by_type[resource["type"].lower()].append(resource["name"])
-        return by_type
 
     @cached_property
     def _may_be_left_empty(self) -> bool:

@@ -13,10 +13,19 @@ from armnorm.rewriting.context import Context, Transform
 
 _DEPLOYMENT = functions("deployment")
 _AS_IN_2_0 = """[shallowMerge(createArray(deployment(), createObject('properties', shallowMerge(createArray(
-    createObject('template', createObject('contentVersion', deployment().properties.template.contentVersion)),
+    createObject('template', shallowMerge(createArray(
+        createObject('contentVersion', deployment().properties.template.contentVersion),
+        if(contains(deployment().properties.template, 'metadata'),
+            createObject('metadata', deployment().properties.template.metadata), createObject())))),
     if(contains(deployment().properties, 'templateLink'),
         createObject('templateLink', deployment().properties.templateLink), createObject()))))))]"""
-_SAME_IN_BOTH = (("name",), ("location",), ("properties", "templatelink"), ("properties", "template", "contentversion"))
+_SAME_IN_BOTH = (
+    ("name",),
+    ("location",),
+    ("properties", "templatelink"),
+    ("properties", "template", "contentversion"),
+    ("properties", "template", "metadata"),
+)
 _VERSIONS_THAT_SHOW_ALL = ("1.0", "1.9-experimental")
 
 

@@ -4,16 +4,26 @@
 "@options": {"retryOn": [...]}        ->   error ARM104, or nothing with --allow no-retries
 """
 
+from collections.abc import Iterator
+from contextlib import suppress
+
 from armnorm.analysis.level import Level
 from armnorm.diagnostics import Path, Problem
-from armnorm.expressions.names import UNKNOWN, USER_DEFINED
+from armnorm.expressions.names import READS, UNKNOWN, functions
 from armnorm.expressions.nodes import NULL, Call, Expr, replace_calls
+from armnorm.expressions.values import to_expression
 from armnorm.rewriting.context import Context, Transform
 from armnorm.template.normalizing import DECLARATION, RESOURCE, TEMPLATE, Shape
-from armnorm.template.structure import Resource, deployment_properties, entries, without
+from armnorm.template.structure import Resource, Template, deployment_properties, entries, lower_keys, without
 
-_REFUSABLE = frozenset({"@options", "method"})
+_REFUSABLE = frozenset({"@options", "method", "import", "extension"})
 _BEHAVIOURS = ("onlyifnotexists", "nullifnotfound", "waituntil")
+_KNOWN_CALLS = {
+    "target": ("ARM103", "has no 1.0 form: Bicep writes it for this.exists() and this.existingResource()"),
+    "extensions": ("ARM102", "has no 1.0 form"),
+    "references": ("ARM203", "needs symbolic names, and `resources` is an array"),
+    "resourceinfo": ("ARM203", "needs symbolic names, and `resources` is an array"),
+}
 # Takes the place of a resource that cannot be read, so that the chain can go on and find more.
 _PLACEHOLDER = {"type": "Refused.Provider/resources", "apiVersion": "", "name": "refused"}
 
@@ -22,33 +32,57 @@ _PLACEHOLDER = {"type": "Refused.Provider/resources", "apiVersion": "", "name": 
 def refuse_unsupported(level: Level, context: Context) -> Level:
     template = level.template
     _refuse_unknown_keys(template, TEMPLATE, (), context)
-    for section in ("imports", "extensions"):
-        for name in _names(template.get(section)):
-            context.report("ARM102", f"the extension '{name}' has no 1.0 form", (section, name))
+    built_in = list(_refuse_extensions(template, context))
     for section in ("parameters", "outputs"):
         for name, declaration in template.get(section, {}).items():
             _refuse_unknown_keys(declaration, DECLARATION, (section, name), context)
 
-    kept = {key: _supported(resource, ("resources", key), context) for key, resource in entries(template["resources"])}
+    kept = {
+        key: _supported(resource, ("resources", key), built_in, context) for key, resource in entries(level.resources)
+    }
     template = without(template, "imports", "extensions")
     template["resources"] = kept if level.is_symbolic else list(kept.values())
 
+    return _without_refused_calls(level.with_template(template), context)
+
+
+def _refuse_extensions(template: Template, context: Context) -> Iterator[str]:
+    """Yields the aliases of Azure's own, which 1.0 has without asking."""
+    for section in ("imports", "extensions"):
+        for name in _names(template.get(section)):
+            declared = lower_keys(lower_keys(template[section]).get(name.lower()))
+            if declared.get("provider", declared.get("name")) == "AzureResourceManager" and not declared.get("config"):
+                yield name
+            else:
+                context.report("ARM102", f"the extension '{name}' has no 1.0 form", (section, name))
+
+
+def _without_refused_calls(level: Level, context: Context) -> Level:
+    """What is not on the list of 1.0's functions is refused, so that the next new one cannot pass unnoticed."""
+    refused = UNKNOWN if level.is_symbolic else UNKNOWN | functions("references", "resourceInfo")
+
     def refuse_calls(expression: Expr, path: Path) -> Expr:
-        def check(node: Call) -> Expr:
-            if node.name.lower() in (
-                "extensions",
-                "externalinputs",
-                "this.exists",
-                "this.existingresource",
-            ):
-                code = "ARM103" if "." in node.name else "ARM102" if node.name == "extensions" else "ARM101"
-                context.diagnostics.append(Problem(code, f"{node.name}() has no 1.0 form").at(path))
-                return NULL
-            return node
+        def refuse(node: Call) -> Expr:
+            code, what = _KNOWN_CALLS.get(node.name.lower(), ("ARM101", "is not known to have a 1.0 form"))
+            context.report(code, f"{node.name}() {what}", path)
+            return NULL
 
-        return replace_calls(expression, check)
+        return replace_calls(expression, refuse, refused)
 
-    return context.rewrite(level.with_template(template), UNKNOWN | USER_DEFINED, refuse_calls)
+    def refuse_early_reads(expression: Expr, path: Path) -> Expr:
+        if path[0] == "resources" and (not level.is_symbolic or path[2] == "properties"):
+            return expression
+        where = f"`{path[2]}`" if path[0] == "resources" else f"a {str(path[0])[:-1]}"
+        hint = "move the resource into a module, and pass the value as a parameter"
+        context.report("ARM103", f"in 1.0, {where} cannot read a resource", path, hint)
+        return "refused"
+
+    for position, namespace in enumerate(level.template.get("functions", ())):
+        for name, function in namespace["members"].items():
+            with suppress(Problem):  # inline_functions reports these.
+                refuse_calls(to_expression(function["output"].get("value")), ("functions", position, "members", name))
+    level = context.rewrite(level, refused, refuse_calls)
+    return context.rewrite(level, READS, refuse_early_reads, ("parameters", "variables", "resources"))
 
 
 def _names(section: object) -> list[str]:
@@ -61,9 +95,9 @@ def _refuse_unknown_keys(holder: Resource, shape: Shape, path: Path, context: Co
             context.report("ARM101", f"`{key}` is not known to have a 1.0 form", (*path, key))
 
 
-def _supported(resource: Resource, path: Path, context: Context) -> Resource:
+def _supported(resource: Resource, path: Path, built_in: list[str], context: Context) -> Resource:
     placeholder = _PLACEHOLDER | ({"copy": resource["copy"]} if "copy" in resource else {})
-    if "import" in resource or "extension" in resource:
+    if any(resource[key] not in built_in for key in ("import", "extension") if key in resource):
         context.report("ARM102", f"a resource of type '{resource.get('type')}' has no 1.0 form", path)
         return placeholder
     if missing := [key for key in ("type", "apiVersion", "name") if key not in resource]:

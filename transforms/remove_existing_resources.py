@@ -15,17 +15,17 @@ from armnorm.analysis.facts import condition_of
 from armnorm.analysis.level import Level
 from armnorm.analysis.mentions import Mention, conjuncts
 from armnorm.analysis.reads import is_list
-from armnorm.analysis.secrets import may_hold_secret
 from armnorm.analysis.symbols import Target
 from armnorm.diagnostics import Path, Problem
 from armnorm.expressions.access import Use, replace_uses
 from armnorm.expressions.bindings import COPY_INDEX
 from armnorm.expressions.names import READS
-from armnorm.expressions.nodes import FALSE, Expr, all_in_turn, any_of, call, negate
-from armnorm.expressions.values import to_expression
+from armnorm.expressions.nodes import FALSE, TRUE, Expr, all_in_turn, any_of, call, negate
+from armnorm.expressions.values import to_expression, to_value
 from armnorm.rewriting.context import Context, Transform
-from armnorm.rewriting.helper_deployments import Relay, helper_deployment
+from armnorm.rewriting.helper_deployments import helper_deployment
 from armnorm.rewriting.orphans import without_orphans
+from armnorm.rewriting.relays import Relay, with_outputs_shown
 from armnorm.template.structure import Resource, without
 from armnorm.template.walk import READING_SECTIONS
 
@@ -36,7 +36,8 @@ def remove_existing_resources(level: Level, context: Context) -> Level:
         return level
     removal = _Removal(level, context)
     removed = level.with_section("resources", removal.resources())
-    return without_orphans(level, context.rewrite(removed, READS, removal.rewrite, READING_SECTIONS))
+    removed = context.rewrite(removed, READS, removal.rewrite, READING_SECTIONS)
+    return without_orphans(level, with_outputs_shown(level, removed) if removal.relays else removed)
 
 
 class _Removal:
@@ -51,7 +52,7 @@ class _Removal:
                 self._late_reads[read.target.symbol].append(read)
             else:
                 self._reads_by[read.owner].append(read)
-        self._relays = {symbol: Relay(level, reads) for symbol, reads in self._late_reads.items()}
+        self.relays = {symbol: Relay(self._symbols, symbol, reads) for symbol, reads in self._late_reads.items()}
         self._gated = set(filter(self._needs_gate, self._existing))
 
     def resources(self) -> dict[str, Resource]:
@@ -77,7 +78,7 @@ class _Removal:
         if not target or target.symbol not in self._existing:
             return use.call
         if self._is_late(target, use):
-            return self._relays[target.symbol].answer(use.call, target.spelled())
+            return self.relays[target.symbol].answer(use.call, target)
         options = use.call.args[1:] or (self._symbols.part(target, "apiVersion"),)
         return call(use.call.name, self._symbols.id_of(target), *options)
 
@@ -87,7 +88,7 @@ class _Removal:
     def _needs_gate(self, symbol: str) -> bool:
         entries = self._dependencies.on[symbol]
         return (
-            symbol in self._relays
+            symbol in self.relays
             or is_serial(self._symbols.resources[symbol])
             or not all(map(self._is_checked_by_a_read, entries))
         )
@@ -97,7 +98,7 @@ class _Removal:
         owner = str(entry.owner)
         if entry.tests or (entry.loops and not entry.varies_by_item and self._dependencies.on[owner]):
             return False
-        enabled = conjuncts(self._symbols.part(entry.target, "condition", True))
+        enabled = conjuncts(self._symbols.part(entry.target, "condition", True), self._dependencies.asks_while(owner))
         return any(
             read.target == entry.target and read.loops == entry.loops and conjuncts(*read.tests) <= enabled
             for read in self._reads_by[owner]
@@ -125,7 +126,7 @@ class _Removal:
     def _gate(self, symbol: str, resource: Resource) -> Resource:
         resource_id = self._symbols.id_of(Target(symbol))
         arguments: dict[str, tuple[str, Any]] = {
-            "id": ("securestring" if may_hold_secret(resource_id, self._symbols.facts) else "string", resource_id)
+            "id": ("securestring" if self._level.facts.may_be_secret(resource_id) else "string", resource_id)
         }
         declared_version = version = to_expression(resource["apiVersion"])
         if type(version) is not str:
@@ -137,13 +138,20 @@ class _Removal:
             given = (version if option == declared_version else option for option in options or (declared_version,))
             return call("reference", call("parameters", "id"), *given)
 
-        outputs = {"exists": {"type": "bool", "value": negate(call("empty", read((declared_version, "full"))))}}
-        if symbol in self._relays:
-            outputs = self._relays[symbol].outputs(read)
+        def is_needed(output: str, reads: list[Mention]) -> Expr:
+            if (test := self._dependencies.demand(symbol, reads)) == TRUE:
+                return test
+            arguments[name := f"{output}IsRead"] = ("bool", to_value(test))
+            return call("parameters", name)
+
+        relay = self.relays.get(symbol)
+        outputs = relay.outputs(read, is_needed) if relay else {}
+        if not relay or not relay.always_reads:
+            outputs["exists"] = {"type": "bool", "value": negate(call("empty", read((declared_version, "full"))))}
         demand = self._dependencies.demand(symbol, [*self._dependencies.on[symbol], *self._late_reads[symbol]])
         return helper_deployment(
             self._level.template,
-            "read" if symbol in self._relays else "check",
+            "read" if symbol in self.relays else "check",
             symbol,
             f"Reads the existing resource '{symbol}', and fails if it is missing.",
             arguments,

@@ -8,15 +8,17 @@ from functools import cached_property
 
 from armnorm.analysis.facts import is_hash
 from armnorm.analysis.level import Level
+from armnorm.analysis.namesakes import is_entangled, namesakes
 from armnorm.analysis.strings import Hole, Piece, between_slashes, may_be_equal
+from armnorm.analysis.symbols import Target
 from armnorm.diagnostics import Path, Problem
 from armnorm.expressions.bindings import Loop, fresh_name
-from armnorm.expressions.names import COPY_INDEXES, READS, SECURE_OUTPUTS, VARIABLES
-from armnorm.expressions.nodes import Call, Expr, branches_of, call, calls_of, is_call, map_branches, replace_calls
+from armnorm.expressions.names import COPY_INDEXES, READS, VARIABLES
+from armnorm.expressions.nodes import Call, Expr, call, calls_of, is_call, map_branches, replace_calls
 from armnorm.expressions.values import to_expression, to_value
 from armnorm.rewriting.context import Context, Transform
 from armnorm.rewriting.orphans import without_orphans
-from armnorm.template.structure import DEPLOYMENT_TYPE, Resource, module_body, with_value, without
+from armnorm.template.structure import DEPLOYMENT_TYPE, Resource, with_value, without
 from armnorm.template.walk import READING_SECTIONS
 
 
@@ -48,17 +50,18 @@ class _Resolver:
             target = self._symbols.read_target(node) if node.name != "references" else None
             if not target:
                 return node
-            if node.name == SECURE_OUTPUTS and self._is_converted_module(target.symbol):
-                self._context.report(
-                    "ARM303", "it is unconfirmed that Azure returns the secure outputs of a 1.0 module", path
-                )
+            self._require_one_meaning(target)
             return call(node.name, self._symbols.id_of(target), *node.args[1:])
 
         return replace_calls(expression, resolve, READS)
 
-    def _is_converted_module(self, symbol: str) -> bool:
-        body = module_body(self._level.resources[symbol], self._level.template)
-        return body is not None and "languageVersion" not in body
+    def _require_one_meaning(self, target: Target) -> None:
+        """1.0 takes the end of an id for the whole, and the id of a tenant's resource ends those of its namesakes."""
+        symbols = self._symbols
+        for other in namesakes(symbols, target.symbol) if is_call(symbols.id_of(target), "tenantResourceId") else ():
+            if not is_call(symbols.id_of(Target(other)), "tenantResourceId"):
+                message = f"in 1.0, the id of '{target.symbol}' may also be taken for that of '{other}'"
+                raise Problem("ARM110", message, "give the two names that cannot be equal")
 
     def with_dependencies(self, symbol: str, resource: Resource) -> Resource:
         if "dependsOn" not in resource:
@@ -87,6 +90,8 @@ class _Resolver:
         if loop and target.item is None:
             return self._loop_name(target.symbol, loop)
         resource_id = self._symbols.id_of(target)
+        if is_call(resource_id, "tenantResourceId") and is_entangled(self._level, target.symbol):
+            self._require_one_meaning(target)
         own_loop = self._symbols.loop(dependant)
         if not loop or not own_loop or target.item is None or own_loop.counts_in(target.item):
             return resource_id
@@ -110,10 +115,8 @@ class _Resolver:
     @cached_property
     def _resource_names(self) -> list[list[Piece]]:
         """The last segment of each name that is not a hash."""
-        names = (
-            branch for r in self._symbols.resources.values() for branch, _ in branches_of(to_expression(r["name"]))
-        )
-        segments = (between_slashes(self._symbols.facts.pieces(name))[-1] for name in dict.fromkeys(names))
+        names = (name for symbol in self._symbols.resources for name in self._symbols.names(symbol))
+        segments = (between_slashes(name)[-1] for name in names)
         return [pieces for pieces in segments if not any(isinstance(p, Hole) and is_hash(p.node) for p in pieces)]
 
 

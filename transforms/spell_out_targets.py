@@ -2,6 +2,8 @@
 
 [reference(resourceId('Microsoft.Sql/servers', 'db'))]   ->   [reference('server')], if `server` is existing
 [reference(if(parameters('x'), 'a', 'b'))]               ->   [if(parameters('x'), reference('a'), reference('b'))]
+
+An id that only may be that of a resource which is read late is compared with it, at deployment time.
 """
 
 from armnorm.analysis.level import Level
@@ -15,5 +17,6 @@ def spell_out_targets(level: Level, context: Context) -> Level:
     if not level.is_symbolic:
         return level
     existing = [symbol for symbol, resource in level.resources.items() if resource.get("existing")]
-    spelled = with_ids_as_symbols(level, context, existing, lambda symbol: symbol in level.dependencies.delayed)
+    delayed = level.dependencies.delayed if existing else ()
+    spelled = with_ids_as_symbols(level, context, existing, [each for each in existing if each in delayed])
     return without_orphans(level, spelled)

@@ -9,6 +9,17 @@ MAYBE = template(
     parameters={"on": BOOL},
     outputs={"host": output(NULL_AT_RUN_TIME, nullable=True), "plain": output("text")},
 )
+MAYBE_LOGIN = {"type": "object", "properties": {"user": STRING, "password": nullable("securestring")}}
+SOMETIMES_SECRET = template(
+    parameters={"on": BOOL},
+    outputs={
+        "login": MAYBE_LOGIN
+        | {"value": {"user": "a", "password": "[if(parameters('on'), concat('s3cr3t', '-pw'), null())]"}}
+    },
+)
+DEPLOYMENTS = (
+    "/subscriptions/00000000-0000-0000-0000-000000000001/resourceGroups/rg/providers/Microsoft.Resources/deployments"
+)
 SECOND_MODULE = "resourceId('Microsoft.Resources/deployments', format('m{0}', 1))"
 PASS_ON = {"on": {"value": "[parameters('on')]"}}
 VAULT_SECRET = {
@@ -142,6 +153,20 @@ CASES = {
             ),
             [{"which": "P"}, {"which": "P", "p": ""}, {"which": "other"}],
         ),
+        Case(
+            "rewrites-null-as-the-value-that-it-acts-as",
+            template(
+                {
+                    "reader": reader(
+                        a="[coalesce(parameters('tier'), 'Hot')]",
+                        b="[equals(parameters('flag'), false())]",
+                        c="[empty(parameters('zones'))]",
+                    )
+                },
+                parameters={"tier": nullable("string"), "flag": nullable("bool"), "zones": nullable("array")},
+            ),
+            [{}, {"tier": "", "flag": False, "zones": [1]}, {"flag": True}],
+        ),
         Case("leaves-required-parameters", echoing(name=STRING), [{"name": "a"}]),
     ],
     "condition_null_outputs": [
@@ -219,7 +244,7 @@ CASES = {
             whole=True,
         ),
     ],
-    "adapt_module_calls": [
+    "open_boxed_outputs": [
         Case(
             "rewrites-each-way-to-read-an-output",
             reading_maybe(
@@ -262,6 +287,72 @@ CASES = {
             whole=True,
         ),
         Case(
+            "rewrites-a-read-from-another-level",
+            template(
+                {
+                    "outer": module("outer", template({"m": module("m", MAYBE, {"on": {"value": True}})})),
+                    "m": existing("m", type="Microsoft.Resources/deployments", dependsOn=["outer"]),
+                    "reader": reader(v="[reference('m').outputs.host.value]"),
+                }
+            ),
+            whole=True,
+        ),
+        Case(
+            "rewrites-a-read-that-may-be-of-a-boxed-output",
+            template(
+                [
+                    module("m", MAYBE, PASS_ON),
+                    reader(v="[reference(parameters('id'), '2022-09-01').outputs.host.value]"),
+                ],
+                parameters={"on": BOOL, "id": STRING},
+            ),
+            [{"on": True, "id": f"{DEPLOYMENTS}/{name}"} for name in ("m", "earlier")],
+            whole=True,
+        ),
+        Case("leaves-a-level-without-modules", MAYBE, []),
+        Case(
+            "refuses-all-outputs-where-one-is-only-sometimes-hidden",
+            template(
+                {"m": module("m", SOMETIMES_SECRET, PASS_ON), "reader": reader(v="[reference('m').outputs]")},
+                parameters={"on": BOOL},
+            ),
+            whole=True,
+        ),
+    ],
+    "show_outputs_without_secrets": [
+        Case(
+            "rewrites-a-value-without-its-secret", template(outputs={"login": MAYBE_LOGIN | {"value": {"user": "a"}}})
+        ),
+        Case(
+            "rewrites-a-module-output-as-two",
+            template(
+                {
+                    "m": module("m", SOMETIMES_SECRET, PASS_ON),
+                    "reader": reader(
+                        shown="[tryGet(reference('m').outputs.login, 'value')]",
+                        listed="[listOutputsWithSecureValues('m', '2022-09-01').login.user]",
+                    ),
+                },
+                parameters={"on": BOOL},
+            ),
+            ON_AND_OFF,
+            whole=True,
+        ),
+        Case(
+            "leaves-a-value-that-always-holds-a-secret",
+            template(outputs={"login": LOGIN | {"value": SECRET_LOGIN}}),
+            [],
+        ),
+        Case("refuses-a-root-output-that-is-only-sometimes-hidden", SOMETIMES_SECRET),
+    ],
+    "adapt_arguments": [
+        Case(
+            "rewrites-a-nullable-bool-with-whether-it-is-set",
+            passing({"value": "[if(parameters('on'), false(), null())]"}, nullable("bool")),
+            WITH_LOGIN,
+            whole=True,
+        ),
+        Case(
             "rewrites-null-so-that-it-still-selects-the-default",
             passing(
                 {"value": "[if(parameters('on'), createArray(parameters('login')), null())]"},
@@ -279,29 +370,7 @@ CASES = {
             WITH_LOGIN,
             whole=True,
         ),
-        Case(
-            "refuses-a-read-from-another-level",
-            template(
-                {
-                    "outer": module("outer", template({"m": module("m", MAYBE, {"on": {"value": True}})})),
-                    "m": existing("m", type="Microsoft.Resources/deployments", dependsOn=["outer"]),
-                    "reader": reader(v="[reference('m').outputs.host.value]"),
-                }
-            ),
-            whole=True,
-        ),
         Case("leaves-a-key-vault-argument", passing(VAULT_SECRET, nullable("securestring")), WITH_LOGIN),
         Case("refuses-a-key-vault-argument-for-any", passing(VAULT_SECRET, {}), whole=True),
-        Case(
-            "refuses-a-read-that-may-be-of-a-boxed-output",
-            template(
-                [
-                    module("m", MAYBE, PASS_ON),
-                    reader(v="[reference(parameters('id'), '2022-09-01').outputs.host.value]"),
-                ],
-                parameters={"on": BOOL, "id": STRING},
-            ),
-            whole=True,
-        ),
     ],
 }

@@ -23,7 +23,7 @@ MAKER = {
 }
 SECURE, PW = {"pw": {"type": "securestring"}}, "[parameters('pw')]"
 SLOT = existing("site/slot", type=f"{SITE}/slots")
-HOST_ID = f"format('{{0}}/host/default', resourceId('{STORE}', 'store'))"
+HOST_ID = f"format('{{0}}/host/default', resourceId('{SITE}', parameters('name')))"
 STORES = existing("[format('store{0}', copyIndex())]", copy=loop("stores", N))
 
 
@@ -258,8 +258,16 @@ CASES = {
             COUNTS,
         ),
         Case(
-            "rewrites-a-read-of-a-child-by-id",
-            template(MAKER | {"site": reader(key=f"[listKeys({HOST_ID}, '{VERSION}').key]")}),
+            "rewrites-a-read-of-a-moved-resources-child",
+            template(
+                MAKER
+                | {
+                    "site": reader("site", key=f"[{KEY}]"),
+                    "next": reader(key=f"[listKeys({HOST_ID}, '{VERSION}').key]"),
+                },
+                parameters={"name": STRING},
+            ),
+            [{"name": "site"}, {"name": "other"}],
         ),
         Case(
             "refuses-a-parent-that-lists-its-child",

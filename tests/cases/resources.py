@@ -68,7 +68,7 @@ CASES = {
             template(
                 {
                     "once": site("once") | {"@options": {"onlyIfNotExists": [], "new": []}},
-                    "patch": site("patch", method="PATCH", novel=1, properties={"v": "[this.exists()]"}),
+                    "patch": site("patch", method="PATCH", novel=1, properties={"v": "[not(empty(target('full')))]"}),
                     "nameless": {"type": SITE, "apiVersion": VERSION},
                 },
                 definitions={"checked": STRING | {"validate": ["[lambda('x', true())]"]}},
@@ -163,7 +163,7 @@ CASES = {
             template({"a": site("a"), "reader": reader(depends_on=["A", "[toLower('A')]"], v="[reference('a[0]')]")}),
         ),
         Case(
-            "refuses-an-id-that-may-be-of-a-delayed-resource",
+            "rewrites-an-id-that-may-be-of-a-delayed-resource",
             template(
                 {
                     "a": site("a"),
@@ -172,6 +172,7 @@ CASES = {
                 },
                 parameters={"p": STRING},
             ),
+            [{"p": "LATE"}, {"p": "other"}],
         ),
     ],
     "expand_references": [
@@ -243,11 +244,39 @@ CASES = {
                     "reader": reader(
                         "[format('r-{0}', uniqueString(resourceGroup().id))]", ["a"], v="[reference('a').host]"
                     )
-                    | {"condition": ON},
+                    | {"condition": ON, "type": "Microsoft.Web/serverfarms"},
                 },
                 parameters={"on": BOOL, "name": STRING},
             ),
             [values | {"name": "app"} for values in ON_AND_OFF],
+        ),
+    ],
+    "chain_serial_loops": [
+        Case(
+            "rewrites-one-module-in-several-groups",
+            template(
+                {
+                    "m": module(
+                        "m",
+                        template([site("s")]),
+                        resourceGroup=NUMBERED,
+                        copy=loop("m", N, mode="serial", batchSize=2),
+                    )
+                },
+                parameters={"n": INT},
+            ),
+            [{"n": 0}, {"n": 5}],
+        ),
+        Case(
+            "leaves-names-that-show-the-index",
+            template({"m": module(NUMBERED, EMPTY, resourceGroup=NUMBERED, copy=loop("m", 3, mode="serial"))}),
+        ),
+        Case(
+            "refuses-a-computed-batch-size",
+            template(
+                {"m": module("m", EMPTY, resourceGroup=NUMBERED, copy=loop("m", 3, mode="serial", batchSize=N))},
+                parameters={"n": INT},
+            ),
         ),
     ],
     "resolve_symbols": [

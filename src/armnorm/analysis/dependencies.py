@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from armnorm.analysis.facts import Facts
+from armnorm.analysis.facts import Facts, condition_of
 from armnorm.analysis.mentions import Mention, happens, has_items
 from armnorm.analysis.symbols import Symbols, Target
 from armnorm.diagnostics import Problem
@@ -73,7 +73,13 @@ class Dependencies:
         test = any_of(self._reaches(mention, own_loop) for mention in mentions)
         return replace_calls(test, lambda node: COPY_INDEX if node == _ITEM else node)
 
+    def asks_while(self, symbol: str) -> Expr:
+        """A resource that is off needs nothing to exist. ARM may fetch it all the same, but does not always."""
+        return condition_of(self.symbols.resources[symbol])
+
     def _reaches(self, mention: Mention, own_loop: Loop | None) -> Expr:
+        if mention.use is None and (is_on := self.asks_while(str(mention.owner))) != TRUE:
+            mention = mention._replace(tests=(is_on, *mention.tests))
         item, loops = mention.target.item, mention.loops
         if own_loop and item is not None and len(loops) == 1 and not mention.tests:
             in_step = loops[0].size == own_loop.size and loops[0].takes_bare_index

@@ -95,6 +95,12 @@ class Facts:
             node = to_expression(value)
         return node
 
+    def spelled_out(self, node: Expr) -> Expr:
+        """Like `definition`, but an object or an array that a variable holds becomes the call that makes it."""
+        written = self._written(node := self.definition(node))
+        is_plain = type(written) is dict or (type(written) is list and not property_loops({"copy": written}))
+        return to_expression(written) if is_plain else node
+
     def _written(self, node: Expr) -> Any:
         if type(node) is not Access:
             return self.variables.get(named_by(node, "variables") or "")
@@ -250,6 +256,11 @@ class Facts:
             self._known[key] = fact(definition)
             self._hops -= 1
         return self._known[key]
+
+    def may_be_secret(self, node: Expr) -> bool:
+        """For what is known up front. All else in that is the template's own text, or in its history already."""
+        read = {named_by(each, "parameters") for each in self.calls_behind(node) if each.name == "parameters"}
+        return bool(self.secret_parameters) and (None in read or not self.secret_parameters.isdisjoint(read))
 
     def calls_behind(self, value: Any) -> set[Call]:
         """The calls in a JSON value, and in every variable that it draws on."""

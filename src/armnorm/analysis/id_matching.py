@@ -26,12 +26,6 @@ class Match(NamedTuple):
         return self.same_name and self.same_place
 
 
-def closest(matches: list[Match]) -> list[Any]:
-    """The keys of the certain matches, or else of those with the same name, or else of those in the same place."""
-    best = max(((match.same_name, match.same_place) for match in matches), default=())
-    return [match.key for match in matches if any(best) and (match.same_name, match.same_place) == best]
-
-
 class _Id(NamedTuple):
     place: list[Piece] | None  # None in a partial id, which fits any place
     kind: str

@@ -1,11 +1,32 @@
-"""Whether an output is null, as far as that can be known before the deployment starts."""
+"""What can be known about null before the deployment starts."""
 
+from collections.abc import Mapping
+from contextlib import suppress
+
+from armnorm.analysis.interface import Interface
+from armnorm.analysis.level import Level
 from armnorm.analysis.reads import is_known_up_front
-from armnorm.analysis.types import Schema, Types
+from armnorm.analysis.types import Schema
+from armnorm.diagnostics import Path, Problem
 from armnorm.expressions.access import split_steps
-from armnorm.expressions.nodes import FALSE, NULL, TRUE, Call, Expr, call, is_call, is_null, named_by, negate
+from armnorm.expressions.checked import unchecked
+from armnorm.expressions.names import SECURE_OUTPUTS
+from armnorm.expressions.nodes import (
+    FALSE,
+    NULL,
+    TRUE,
+    Access,
+    Call,
+    Expr,
+    all_in_turn,
+    branches_of,
+    call,
+    is_call,
+    is_null,
+    named_by,
+    negate,
+)
 from armnorm.expressions.values import is_computed, to_expression
-from armnorm.template.structure import lower_keys
 
 _NEVER_NULL = frozenset(
     """
@@ -17,23 +38,24 @@ _NEVER_NULL = frozenset(
 )
 
 
-def presence(output: Schema, types: Types) -> Expr | None:
+def is_never_null(node: Expr, level: Level) -> bool:
+    if name := named_by(node, "parameters"):
+        declared = level.facts.parameters.get(name, {})
+        return "type" in declared and not declared.get("nullable")
+    return node.name.lower() in _NEVER_NULL if type(node) is Call else type(node) is not Access
+
+
+def presence(output: Schema, level: Level, modules: Mapping[Path, Interface]) -> Expr | None:
     """A test, free of reads, that holds when the output is not null. None if only the deployment can tell."""
 
-    def is_required(name: str) -> bool:
-        declared = lower_keys(types.parameters).get(name)
-        return declared is not None and declared.kind is not None and not declared.is_nullable
-
     def of(node: Expr) -> Expr | None:
-        if node == NULL:
+        if (node := unchecked(node)) == NULL:
             return FALSE
-        if not isinstance(node, tuple) or ((name := named_by(node, "parameters")) and is_required(name)):
+        if is_never_null(node, level):
             return TRUE
-        if _is_module_output(node):
-            return TRUE
+        if test := _of_module_output(node, level, modules):
+            return test
         if type(node) is Call:
-            if node.name.lower() in _NEVER_NULL:
-                return TRUE
             if node.name == "coalesce":
                 tests = [of(arg) for arg in node.args]
                 if TRUE in tests:
@@ -51,8 +73,22 @@ def presence(output: Schema, types: Types) -> Expr | None:
     return of(to_expression(value)) if is_computed(value) else FALSE if value is None and "copy" not in output else TRUE
 
 
-def _is_module_output(node: Expr) -> bool:
-    """`reference(..).outputs.name.value`. A null output has no `value`, so this fails rather than yield null."""
+def _of_module_output(node: Expr, level: Level, modules: Mapping[Path, Interface]) -> Expr | None:
+    """Bicep reads an output with `.value`, and a conditional module as `if(on, reference(..), null())`."""
     root, steps = split_steps(node)
-    keys = [key for key, form in steps if form in ("dot", "index")]
-    return is_call(root, "reference") and len(steps) == len(keys) == 3 and keys[::2] == ["outputs", "value"]
+    keys = [key.lower() if type(key) is str else "" for key, _ in steps]
+    is_value = len(keys) == 3 and keys[::2] == ["outputs", "value"]
+    if is_call(root, "reference") and is_value and all(form in ("dot", "index") for _, form in steps):
+        return TRUE  # A null output has no `value`, so this fails rather than yield null.
+    reads = [(branch, tests) for branch, tests in branches_of(root) if branch != NULL]
+    if len(reads) != 1 or not level.is_symbolic or not all(map(is_known_up_front, reads[0][1])):
+        return None
+    read, tests = reads[0]
+    is_secure_read = is_call(read, SECURE_OUTPUTS) and len(keys) == 1
+    if type(read) is Call and (is_secure_read or (is_value and read.name == "reference" and len(read.args) < 3)):
+        with suppress(Problem):  # spell_out_targets reports these.
+            module = modules.get(("resources", target.symbol)) if (target := level.symbols.read_target(read)) else None
+            is_secure = module.sure_outputs.get(keys[0 if is_secure_read else 1]) if module else None
+            if is_secure is not None and (is_secure_read or not is_secure):
+                return all_in_turn(*tests)
+    return None

@@ -1,19 +1,18 @@
 """Symbolic names: which resource `reference`, `list*` or `dependsOn` means."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
 from armnorm.analysis.facts import ID_FUNCTIONS, Facts
 from armnorm.analysis.id_matching import IdMatcher
 from armnorm.analysis.resource_ids import ResourceIds
-from armnorm.analysis.strings import Hole, pieces_of
+from armnorm.analysis.strings import Hole, Piece, pieces_of
 from armnorm.diagnostics import Problem
 from armnorm.expressions.bindings import Loop
-from armnorm.expressions.nodes import Call, Expr, call, is_call
-from armnorm.expressions.syntax import unparse
-from armnorm.expressions.values import to_expression, to_value
+from armnorm.expressions.nodes import Call, Expr, branches_of, call, is_call
+from armnorm.expressions.values import to_expression
 from armnorm.template.structure import Resource, Template
 from armnorm.template.walk import loop_of
 
@@ -56,6 +55,7 @@ class Symbols:
         self.resources = {symbol: _identity(resource) for symbol, resource in self._declared.items()}
         self.facts = facts
         self._ids: dict[str, Expr] = {}
+        self._names: dict[str, list[list[Piece]]] = {}
         self._loops: dict[str, Loop | None] = {}
 
     def describe(self, resources: dict[str, Resource], facts: Facts) -> bool:
@@ -71,6 +71,29 @@ class Symbols:
         if symbol not in self._loops:
             self._loops[symbol] = loop_of(self.resources[symbol])
         return self._loops[symbol]
+
+    def names(self, symbol: str) -> list[list[Piece]]:
+        """The pieces of its name, or of each branch if that is an `if`."""
+        if symbol not in self._names:
+            branches = branches_of(to_expression(self.resources[symbol]["name"]))
+            self._names[symbol] = [self._pieces_of_name(branch) for branch, _ in branches]
+        return self._names[symbol]
+
+    def _pieces_of_name(self, name: Expr) -> list[Piece]:
+        """Bicep often cuts a module's name with `take`, which leaves its start as it is."""
+        if is_call(name, "take", 2) and type(length := name.args[1]) is int:
+            match self.facts.pieces(name.args[0]):
+                case [str(start), *_] if len(start) <= length:
+                    return [start, Hole(name)]
+        return self.facts.pieces(name)
+
+    @cached_property
+    def by_type(self) -> dict[str, list[str]]:
+        """By lower-case type."""
+        found = defaultdict(list)
+        for symbol, resource in self.resources.items():
+            found[resource["type"].lower()].append(symbol)
+        return found
 
     def seen_by(self, target: Target, node: Expr) -> Expr:
         """`node`, a part of the target's declaration, for the targeted item."""
@@ -130,25 +153,6 @@ class Symbols:
         if type(node) is Call and node.name.lower() in _ID_FUNCTIONS:
             return True
         return any(type(piece) is str and "/" in piece for piece in self.facts.pieces(node))
-
-    def finder_among(self, symbols: Iterable[str]) -> Callable[[Expr, Callable[[str], bool]], Target | None]:
-        """Finds one of `symbols` by its id. An unsure match is refused where `matters(symbol)`."""
-        matcher = IdMatcher(self._template, self.facts, ((symbol, self.resources[symbol]) for symbol in symbols))
-
-        def find(node: Expr, matters: Callable[[str], bool]) -> Target | None:
-            matches = matcher.matches(node)
-            if not matches and matcher.kind_of(node) is None:  # A wholly computed id may still be made from one.
-                inside = sorted(self.facts.calls_behind(to_value(node)), key=unparse)
-                made_from = (match for each in inside if each.name in ID_FUNCTIONS for match in matcher.matches(each))
-                matches = [match._replace(same_name=False) for match in made_from if match.is_certain]
-            if certain := [match for match in matches if match.is_certain]:
-                return Target(certain[0].key, certain[0].item)
-            unsure = next((match.key for match in matches if matters(match.key)), None)
-            if unsure is not None and not self.declares(node):
-                raise Problem("ARM110", f"this id may or may not be that of '{unsure}'")
-            return None
-
-        return find
 
     def declares(self, resource_id: Expr) -> bool:
         return any(match.is_certain for match in self.all_ids.matches(resource_id))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from armnorm.analysis.level import Level
 from armnorm.analysis.types import MEMBER_CHECKS
+from armnorm.conversion.computed_limits import resource_count
 from armnorm.diagnostics import Diagnostic, Path, diagnostic
 from armnorm.diagnostics.limits import (
     ARM_EXPRESSION_LENGTH,
@@ -12,7 +13,7 @@ from armnorm.diagnostics.limits import (
     ARM_SECTION_ENTRIES,
     ARM_TEMPLATE_BYTES,
 )
-from armnorm.expressions.names import UNKNOWN, functions
+from armnorm.expressions.names import UNKNOWN, ZONES, functions
 from armnorm.expressions.nodes import calls_in
 from armnorm.reading.source import dump
 from armnorm.template.structure import (
@@ -31,6 +32,7 @@ _SECTIONS = {
     "asserts": "the assertion",
 }
 _ONLY_IN_2_0 = functions("references", "resourceInfo")
+_HINTS = {"template": "leave out what can never deploy with --prune, or move part of it into a linked template"}
 _TYPE_KEYS = frozenset({"nullable", "$ref", "validate", *MEMBER_CHECKS})
 _RESOURCE_KEYS = frozenset({"existing", "@options", "import", "extension", "method"})
 
@@ -75,6 +77,7 @@ def excesses(analysed: Level, *, is_root: bool) -> Iterator[Finding]:
     level = analysed.template
     for section, limit in ARM_SECTION_ENTRIES.items():
         count = len(variables_of(level) if section == "variables" else level.get(section, ()))
+        count = resource_count(level, analysed.facts) if section == "resources" else count
         if count > limit:
             yield Finding(section, f"{count:,} {section}, where ARM allows {limit}", (section,))
     for _, path, _, text, _ in analysed.sites():
@@ -103,9 +106,17 @@ def audit(original: Level, symbolic: Level, result: Template, *, is_root: bool) 
         before = {kind for kind, _, _ in excesses(original, is_root=is_root)}
         tolerated = before - {"parameters", "variables", "outputs"}
         found += [
-            diagnostic("ARM306" if kind in tolerated else "ARM206", f"the result has {text}", path)
+            diagnostic(
+                "ARM306" if kind in tolerated else "ARM206", f"the result has {text}", path, _HINTS.get(kind, "")
+            )
             for kind, text, path in too_much
         ]
+    if not is_root and (sites := symbolic.sites(ZONES)):
+        known = {node for site in original.sites(ZONES) for node in calls_in(site.node, ZONES)}
+        message = "a module's parent evaluates the arguments of a zone function, and these have to change"
+        hint = "call it in the parent, and pass the result as a parameter"
+        changed = (site for site in sites if not known.issuperset(calls_in(site.node, ZONES)))
+        found += [diagnostic("ARM111", message, site.path, hint) for site in changed]
     if is_root and _has_deployment(result) and not _has_deployment(original.template):
         found.append(
             diagnostic(

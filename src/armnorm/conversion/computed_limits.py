@@ -6,7 +6,6 @@ from contextlib import suppress
 from armnorm.analysis.facts import Facts
 from armnorm.analysis.strings import Hole, Piece
 from armnorm.diagnostics import Diagnostic, Problem, diagnostic
-from armnorm.diagnostics.limits import ARM_SECTION_ENTRIES
 from armnorm.expressions.nodes import is_call
 from armnorm.expressions.values import to_expression
 from armnorm.template.structure import Resource, Template, is_deployment, resources_in
@@ -16,15 +15,15 @@ _LEAST_LENGTHS = {"uniqueString": 13, "guid": 36, "copyIndex": 1}
 
 
 def past_computed_limits(level: Template, facts: Facts) -> Iterator[Diagnostic]:
-    resources = list(resources_in(level))
-    count, limit = sum(_items(resource, facts) for _, resource in resources), ARM_SECTION_ENTRIES["resources"]
-    if len(level["resources"]) <= limit < count:
-        message = f"it has {count:,} resources with loop items and children, where ARM allows {limit}"
-        yield diagnostic("ARM206", message, ("resources",))
-    for path, resource in resources:
+    for path, resource in resources_in(level):
         if is_deployment(resource) and (length := _name_length(resource, facts)) > _DEPLOYMENT_NAME_LENGTH:
             message = f"a deployment's name has at least {length} characters, where ARM allows 64"
             yield diagnostic("ARM206", message, (*path, "name"), "shorten it, or cut it with `take(name, 64)`")
+
+
+def resource_count(level: Template, facts: Facts) -> int:
+    """With children, and the items of each loop whose count is constant."""
+    return sum(_items(resource, facts) for _, resource in resources_in(level))
 
 
 def _items(resource: Resource, facts: Facts) -> int:

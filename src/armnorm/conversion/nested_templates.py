@@ -1,14 +1,31 @@
-"""Nested templates that are not modules, and so are not converted: linked, computed, or of outer scope."""
+"""Nested templates that are not modules, and so get no chain of their own: linked, computed, or of outer scope."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from armnorm.analysis.facts import Facts
 from armnorm.analysis.level import Level
-from armnorm.diagnostics import Diagnostic, Path, Problem, diagnostic
+from armnorm.diagnostics import Diagnostic, Path, Problem, Refusal, diagnostic
 from armnorm.expressions.nodes import named_by
 from armnorm.expressions.syntax import is_expression
-from armnorm.template.structure import Resource, deployment_properties, is_deployment, lower_keys
+from armnorm.template.modules import fold_levels, nested_in, with_bodies
+from armnorm.template.structure import Resource, Template, deployment_properties, is_deployment, lower_keys
+
+
+def with_outer_resources_listed(level: Template) -> Template:
+    """ARM takes `"resources": {}` in a template of outer scope, and Partner Center does not."""
+
+    def listed(body: Template, below: dict[Path, Template | None], _: bool) -> Template | None:
+        changed = {path: each for path, each in below.items() if each}
+        return body | {"resources": []} if body["resources"] == {} else with_bodies(body, changed) if changed else None
+
+    bodies = {}
+    for module in nested_in(level):
+        with suppress(Refusal):  # Its parent may compute a whole section.
+            if not module.has_inner_scope and (body := fold_levels(module.body, listed, nested_in)):
+                bodies[module.path] = body
+    return with_bodies(level, bodies)
 
 
 def unconverted(resource: Resource, path: Path, level: Level) -> Iterator[Diagnostic]:
@@ -47,7 +64,9 @@ def _holds_2_0(value: Any) -> bool:
         keys = lower_keys(value)
         if str(keys.get("type")).lower().startswith("microsoft.resources/templatespecs"):
             return False  # There a template is data.
-        return (keys.get("languageversion") is not None and "resources" in keys) or any(map(_holds_2_0, value.values()))
+        is_symbolic = type(keys.get("resources")) is dict and "contentversion" in keys
+        is_2_0 = is_symbolic or (keys.get("languageversion") is not None and "resources" in keys)
+        return is_2_0 or any(map(_holds_2_0, value.values()))
     if type(value) is list:
         return any(map(_holds_2_0, value))
     return type(value) is str and any(f"{quote}languageversion{quote}" in value.lower() for quote in "\"'")

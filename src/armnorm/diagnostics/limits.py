@@ -12,7 +12,7 @@ MAX_EXPRESSION_LENGTH = 1_000_000
 
 ARM_TEMPLATE_BYTES = 4 * 2**20
 ARM_RESOURCE_BYTES = 2**20
-ARM_EXPRESSION_LENGTH = 24_576
+ARM_EXPRESSION_LENGTH = 81_920  # The docs say 24,576, but this is what Azure and the engine enforce.
 ARM_SECTION_ENTRIES = {"parameters": 256, "variables": 512, "resources": 800, "outputs": 64}
 ARM_LOOP_ITEMS = 800
 

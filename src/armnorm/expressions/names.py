@@ -42,3 +42,5 @@ PARAMETERS, VARIABLES, COPY_INDEXES = functions("parameters"), functions("variab
 LAMBDAS = functions("lambda", "lambdaVariables")
 # ARM answers these by asking a resource provider.
 READS = functions("reference", "references") | LIST
+ZONES = functions("toLogicalZone", "toLogicalZones", "toPhysicalZone", "toPhysicalZones")
+LATE = READS | ZONES  # These run during the deployment, so no condition may call them.

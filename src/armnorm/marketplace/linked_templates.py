@@ -7,8 +7,11 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from armnorm.analysis.interface import Interface
+from armnorm.analysis.level import Level
+from armnorm.analysis.output_reads import reads_from_afar
+from armnorm.conversion.levels import Conversion
 from armnorm.conversion.options import Options
-from armnorm.conversion.pipeline import Conversion, refuse_if_needed, render
+from armnorm.conversion.pipeline import refuse_if_needed, render
 from armnorm.diagnostics import Diagnostic, Path, Refusal, as_written, diagnostic
 from armnorm.diagnostics.limits import deep_input_allowed
 from armnorm.marketplace.contents.candidates import Candidates
@@ -17,6 +20,7 @@ from armnorm.marketplace.preparing import prepare
 from armnorm.reading.offers import MAIN, UI, Offer
 from armnorm.reading.source import dump
 from armnorm.template.documents import require_template
+from armnorm.template.modules import levels_in
 from armnorm.template.structure import Resource, Template, deployment_properties
 
 
@@ -79,15 +83,19 @@ class _Converter:
 
     def unadapted_readers(self) -> Iterator[Diagnostic]:
         """Only the template that links to another knows how its interface changed."""
-        changed = {name for name, done in self.done.items() if any(done.interface)}
+        changed = {name for name, done in self.done.items() if done.interface.is_changed}
         for name in sorted(changed & self._met_unconverted):
             message = "this template's interface has to change, and it is also used as a file, or links to itself"
             yield from self._placed(name, [diagnostic("ARM517", message)])
-        outputs = {output for name in changed for output in self.done[name].interface.outputs}
-        for name, done in self.done.items() if outputs else ():
+        outputs = {output for name in changed for output in self.done[name].interface.changed_outputs}
+        for name in self.done if outputs else ():
             message = "this may read a linked template of another level, whose nullable or `any` output has to change"
             hint = "have the template that links to it pass the value on"
-            reads = (keys for output, keys in done.outside_outputs if output is None or output in outputs)
+            reads = (
+                (*path, *keys)
+                for path, level in levels_in(self._selection.templates[name].document)
+                for keys in reads_from_afar(Level.read(level), outputs)
+            )
             yield from self._placed(name, [diagnostic("ARM517", message, keys, hint) for keys in reads])
 
     def _for_every_target(self, name: str, links: dict[Path, Link]) -> Conversion:
@@ -102,7 +110,9 @@ class _Converter:
                 if interfaces[1:]:
                     open_links[next(iter(meant))] = len(interfaces)
                 interface = interfaces[turn % len(interfaces)]
-                if "parametersLink" in deployment_properties(resource) and any(interface._replace(outputs={})):
+                if "parametersLink" in deployment_properties(resource) and (
+                    interface.boxed_parameters or interface.flags
+                ):
                     message = "a parameter of the linked template has to change its form, and a file gives its value"
                     refused.append(diagnostic("ARM517", message, next(iter(meant))))
                 return interface

@@ -18,15 +18,26 @@ LOSSES: tuple[Loss, ...] = ("null-outputs", "no-retries", "nested-2.0", "no-chec
 
 
 class Context:
-    """One level's conversion. `modules` gives the changed interface of each module, by the path of its resource."""
+    """One level's conversion.
+
+    `modules` gives the interface of each module, by the path of its resource. `elsewhere` has the changed outputs of
+    the whole file, for the reads that may reach a module of another level.
+    """
 
     def __init__(
-        self, *, is_root: bool = True, allow: Iterable[str] = (), modules: Mapping[Path, Interface] | None = None
+        self,
+        *,
+        is_root: bool = True,
+        is_nested: bool = False,
+        allow: Iterable[str] = (),
+        modules: Mapping[Path, Interface] | None = None,
+        elsewhere: Interface | None = None,
     ) -> None:
         self.is_root = is_root
         self.allow = frozenset(allow)
         self.modules = modules or {}
-        self.is_nested = False  # Its parent converts next, and can add to it.
+        self.is_nested = is_nested  # Its parent converts next, and can add to it.
+        self.elsewhere = elsewhere or Interface()
         self.diagnostics: list[Diagnostic] = []
 
     def report(self, code: str, message: str, path: Path, hint: str = "") -> None:

@@ -1,22 +1,23 @@
 """The nested deployments that conversion adds where 1.0 has no other way to wait."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 from armnorm.analysis.facts import DEPLOYMENT_NAME
 from armnorm.analysis.level import Level
-from armnorm.analysis.mentions import Mention
 from armnorm.analysis.resource_ids import SCHEMAS, scope_of
-from armnorm.analysis.secrets import may_echo_secret
-from armnorm.diagnostics import Problem
-from armnorm.expressions.access import Keys, only_members
-from armnorm.expressions.bindings import COPY_INDEX, fresh_name
+from armnorm.analysis.types import SECURE_TYPES, Schema
+from armnorm.expressions.bindings import COPY_INDEX
 from armnorm.expressions.names import SECURE_OUTPUTS
-from armnorm.expressions.nodes import TRUE, Call, Expr, call, get
-from armnorm.expressions.values import to_value
+from armnorm.expressions.nodes import TRUE, Expr, call, get
+from armnorm.expressions.syntax import unparse
+from armnorm.expressions.values import to_expression, to_value
+from armnorm.rewriting.context import Context
+from armnorm.rewriting.parameter_reads import read_through_variables
 from armnorm.rewriting.quoted_text import with_quoted_text_hoisted
 from armnorm.template.structure import DEPLOYMENT_TYPE, Resource, Template
+from armnorm.template.walk import loop_of, sites_in, with_sites
 
 API_VERSION = "2025-04-01"
 _NAME_LENGTH = 64 - len("-") - 13  # A deployment's name has 64 characters, and uniqueString() takes 13.
@@ -60,11 +61,21 @@ def helper_deployment(
             "expressionEvaluationOptions": {"scope": "inner"},
             "mode": "Incremental",
             "parameters": {name: {"value": value} for name, (_, value) in arguments.items()},
-            "template": with_quoted_text_hoisted(Level(body)).printed().template,
+            "template": _finished(body),
         },
         "dependsOn": list(dict.fromkeys(depends_on)) or None,
     }
     return {key: value for key, value in helper.items() if value is not None}
+
+
+def _finished(body: Template) -> Template:
+    """arm-ttk blocks an output that names a secure parameter, so the outputs read those through variables."""
+    declared = body.get("parameters", {}).items()
+    secure: dict[str, Expr] = {
+        name: call("parameters", name) for name, each in declared if each["type"] in SECURE_TYPES
+    }
+    level = read_through_variables(Level(body), Context(), secure, "Value", ("outputs",))
+    return with_quoted_text_hoisted(level).printed().template
 
 
 def slug(symbol: str) -> str:
@@ -78,37 +89,12 @@ def helper_output(helper: Expr, name: str, *, secure: bool = False) -> Expr:
     return get(call("reference", helper), "outputs", name, "value")
 
 
-class Relay:
-    """Answers the `reference()` calls to a resource through the outputs of a helper that stands in for it.
-
-    Outputs enter deployment history, so they hold only the members that the readers use, and are secure if
-    one of those may be a secret.
-    """
-
-    def __init__(self, level: Level, reads: Iterable[Mention]) -> None:
-        self._keys: dict[tuple[Expr, ...], list[Keys]] = {}
-        self._names: dict[tuple[Expr, ...], str] = {}
-        self._secret: set[tuple[Expr, ...]] = set()
-        for symbol, use in ((read.target.symbol, read.use) for read in reads if read.use):
-            options = use.call.args[1:]
-            if options not in self._names:
-                self._names[options] = fresh_name("full" if options[1:] else "properties", self._names.values())
-            self._keys.setdefault(options, []).append(use.keys)
-            if may_echo_secret(level, symbol, use.keys, full=len(options) > 1):
-                self._secret.add(options)
-
-    def outputs(self, read: Callable[[tuple[Expr, ...]], Expr]) -> dict[str, Any]:
-        """`read` gives the helper's own `reference()` call, from the arguments that followed the symbol."""
-        return {
-            name: {
-                "type": "secureObject" if options in self._secret else "object",
-                "value": only_members(read(options), self._keys[options]),
-            }
-            for options, name in self._names.items()
-        }
-
-    def answer(self, read: Call, helper: Expr) -> Expr:
-        options = read.args[1:]
-        if options not in self._names:
-            raise Problem("ARM110", "cannot tell which resource this reads")
-        return helper_output(helper, self._names[options], secure=options in self._secret)
+def as_member(key: str, output: Schema) -> dict[str, Any]:
+    """An object that holds an output's value under `key`. The output's loop becomes a property loop."""
+    if not (loop := loop_of(output)):
+        return {key: output.get("value")}
+    each, renamed = [output["copy"].get("input")], []
+    for written, path, is_key in sites_in(each):
+        node = loop.at(call("copyIndex", key), to_expression(written))
+        renamed.append((unparse(node) if is_key else to_value(node), path, is_key))
+    return {"copy": [{"name": key, "count": output["copy"]["count"], "input": with_sites(each, renamed)[0]}]}

@@ -9,7 +9,7 @@ from armnorm.expressions.bindings import fresh_name
 from armnorm.expressions.names import PARAMETERS
 from armnorm.expressions.nodes import Call, Expr, call, replace_calls
 from armnorm.rewriting.context import Context
-from armnorm.template.structure import variables_of, with_variables
+from armnorm.template.structure import variables_of, with_variables, without
 from armnorm.template.walk import SECTIONS
 
 
@@ -24,35 +24,46 @@ def read_through_variables(
         variables[name] = fresh_name(name + suffix, taken)
         taken.add(variables[name].lower())
     reads = {name: call("variables", variable) for name, variable in variables.items()}
-    level, used = redirect_parameter_reads(level, context, {**decoded, **reads}, sections)
+    level, used = redirect_parameter_reads(level, context, decoded, sections, reads)
     added = {variable: decoded[name] for name, variable in variables.items() if name.lower() in used}
     return level.with_template(with_variables(level.template, added))
 
 
 def redirect_parameter_reads(
-    level: Level, context: Context, decoded: Mapping[str, Expr], sections: Iterable[str] = SECTIONS
+    level: Level,
+    context: Context,
+    decoded: Mapping[str, Expr],
+    sections: Iterable[str] = SECTIONS,
+    shorter: Mapping[str, Expr] | None = None,
 ) -> tuple[Level, set[str]]:
-    """`decoded` gives the expression for each parameter's value. Also returns the lower-case names that were read."""
+    """`decoded` gives the expression for each parameter's value.
+
+    `shorter` has the variables that stand for them. Also returns the lower-case names whose variable was used.
+    """
     used: set[str] = set()
     if not decoded:
         return level, used
-    decoded = {name.lower(): value for name, value in decoded.items()}
-    own: str | None = None
+    in_full = {name.lower(): value for name, value in decoded.items()}
+    chosen = in_short = in_full | {name.lower(): value for name, value in (shorter or {}).items()}
 
     def redirect(node: Call) -> Expr:
         name = node.args[0] if node.args else ""
         if type(name) is str:
-            used.add(name := name.lower())
-            return decoded.get(name, node)
+            if chosen is in_short:
+                used.add(name.lower())
+            return chosen.get(name.lower(), node)
+        used.update(chosen if chosen is in_short else ())
         result: Expr = node
-        for candidate in reversed([each for each in decoded if each != own]):
-            used.add(candidate)
-            result = call("if", call("equals", call("toLower", name), candidate), decoded[candidate], result)
+        for candidate in reversed(chosen):
+            result = call("if", call("equals", call("toLower", name), candidate), chosen[candidate], result)
         return result
 
     def rewrite(expression: Expr, path: Path) -> Expr:
-        nonlocal own
-        own = str(path[1]).lower() if path[0] == "parameters" else None  # A default may not read itself.
+        nonlocal chosen
+        if path[0] == "parameters":  # A default can read neither a variable nor itself.
+            chosen = without(in_full, str(path[1]).lower())
+        else:  # arm-ttk wants to see the parameter that a VM's size comes from.
+            chosen = in_full if "vmSize" in path[-2:] else in_short
         return replace_calls(expression, redirect, PARAMETERS)
 
     return context.rewrite(level, PARAMETERS, rewrite, sections), used

@@ -1,58 +1,81 @@
 """Respells reads and `dependsOn` entries so that each names one resource plainly."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
+from itertools import product
+from typing import Any
 
+from armnorm.analysis.facts import condition_of
+from armnorm.analysis.id_choices import Choice, certainly_named, if_named, possibly_named
 from armnorm.analysis.level import Level
-from armnorm.analysis.symbols import Symbols
+from armnorm.analysis.symbols import Symbols, Target
 from armnorm.diagnostics import Path, Problem
-from armnorm.expressions.names import READS
+from armnorm.expressions.names import READS, SECURE_OUTPUTS
 from armnorm.expressions.nodes import TRUE, Call, Expr, branches_of, call, is_call, map_branches, replace_calls
 from armnorm.expressions.values import to_expression, to_value
 from armnorm.rewriting.context import Context
-from armnorm.template.structure import Resource
+from armnorm.template.structure import is_deployment
 from armnorm.template.walk import READING_SECTIONS
 
 
-def with_ids_as_symbols(
-    level: Level, context: Context, leaving: Collection[str], is_delayed: Callable[[str], bool]
-) -> Level:
-    """The resources in `leaving` will not stay in this template, so an id would no longer find them."""
-    speller = _Speller(level.symbols, context, leaving, is_delayed)
-    resources = {
-        symbol: speller.with_dependencies(symbol, resource)
-        for symbol, resource in level.resources.items()
-        if "dependsOn" in resource
-    }
-    return context.rewrite(level.with_entries("resources", resources), READS, speller.rewrite, READING_SECTIONS)
+def with_ids_as_symbols(level: Level, context: Context, leaving: Collection[str], delayed: Collection[str]) -> Level:
+    """The resources in `leaving` will not stay in this template, so an id would no longer find them.
+
+    Those in `delayed` cannot be read at the start either, so even a read that only may be of one has to find it.
+    """
+    reads = _Reads(level.symbols, leaving, delayed)
+    return context.rewrite(
+        with_dependencies_as_symbols(level, context, leaving), READS, reads.rewrite, READING_SECTIONS
+    )
 
 
-class _Speller:
-    def __init__(
-        self, symbols: Symbols, context: Context, leaving: Collection[str], is_delayed: Callable[[str], bool]
-    ) -> None:
-        self._symbols, self._context, self._is_delayed = symbols, context, is_delayed
-        self._find_by_id = symbols.finder_among(leaving) if leaving else lambda node, matters: None
-
-    def with_dependencies(self, symbol: str, resource: Resource) -> Resource:
-        entries = []
-        for position, text in enumerate(resource["dependsOn"]):
+def with_dependencies_as_symbols(level: Level, context: Context, among: Collection[str]) -> Level:
+    symbols, changed = level.symbols, {}
+    for symbol, resource in level.resources.items():
+        entries: list[Any] = []
+        for position, written in enumerate(resource.get("dependsOn", ())):
             try:
-                spelled = map_branches(node := to_expression(text), self._dependency)
-                entries.append(text if spelled is node else to_value(spelled))
+                spelled = _dependencies(symbols, node := to_expression(written), among)
+                entries += [written] if spelled == [node] else map(to_value, spelled)
             except Problem as problem:
-                self._context.diagnostics.append(problem.at(("resources", symbol, "dependsOn", position)))
-        return resource if entries == resource["dependsOn"] else resource | {"dependsOn": entries}
+                context.diagnostics.append(problem.at(("resources", symbol, "dependsOn", position)))
+        if entries != resource.get("dependsOn", []):
+            changed[symbol] = resource | {"dependsOn": entries}
+    return level.with_entries("resources", changed)
+
+
+def _dependencies(symbols: Symbols, node: Expr, among: Collection[str]) -> list[Expr]:
+    """One entry becomes several where resources share its id."""
+    if is_call(node, "if", 3):
+        then, otherwise = (_dependencies(symbols, branch, among) for branch in node.args[1:])
+        return [call("if", node.args[0], *pair) for pair in product(then, otherwise)]
+    if symbols.find(node):
+        return [node]
+    if not symbols.is_id(node):
+        raise Problem("ARM110", "this dependency is computed, and may be a symbolic name or an id")
+    if certainly_named(symbols, node, among):
+        return [target.spelled() for target in certainly_named(symbols, node, symbols.resources)]
+    possible = possibly_named(symbols, node, among)
+    if possible and len(symbols.all_ids.matches(node)) == 1 and not symbols.loop(possible[0]):
+        return [possible[0]]  # `dependsOn` has to name a declared resource, and no other fits.
+    result = node
+    for symbol in possible:
+        if condition_of(symbols.resources[symbol]) != TRUE and not symbols.facts.cannot_fail(
+            symbols.id_of(Target(symbol))
+        ):
+            raise Problem("ARM110", f"this id may or may not be that of '{symbol}'")
+        target, test = if_named(symbols, node, symbol, even_if_off=True)
+        result = call("if", test, target.spelled(), result)
+    return [result]
+
+
+class _Reads:
+    def __init__(self, symbols: Symbols, leaving: Collection[str], delayed: Collection[str]) -> None:
+        self._symbols, self._leaving, self._delayed = symbols, leaving, delayed
+        self._owner: object = None
 
     def rewrite(self, expression: Expr, path: Path) -> Expr:
+        self._owner = path[1] if path[0] == "resources" else None
         return replace_calls(expression, self._read, READS)
-
-    def _dependency(self, node: Expr) -> Expr:
-        if self._symbols.find(node):
-            return node
-        if not self._symbols.is_id(node):
-            raise Problem("ARM110", "this dependency is computed, and may be a symbolic name or an id")
-        target = self._find_by_id(node, lambda symbol: True)
-        return target.spelled() if target else node
 
     def _read(self, node: Call) -> Expr:
         first, options = node.args[0], node.args[1:]
@@ -71,11 +94,21 @@ class _Speller:
         first, options = node.args[0], node.args[1:]
         if node.name == "references" or not (options or self._symbols.is_id(first)):
             raise Problem("ARM110", f"the argument of {node.name}() is computed, and may be a symbolic name or an id")
-        target = self._find_by_id(first, lambda symbol: not options or self._is_delayed(symbol))
-        if not target:
+        if not self._leaving:
             return node
-        by_symbol = call(node.name, target.spelled(), *options)
-        # With an API version, an id can be read even while its declaration is off.
-        may_be_off = options and self._is_delayed(target.symbol)
-        enabled = self._symbols.part(target, "condition", True) if may_be_off else TRUE
-        return by_symbol if enabled == TRUE else call("if", enabled, by_symbol, node)
+        symbols = self._symbols
+        # With an API version, an id can be read whether or not it is declared, and even while its declaration is off.
+        choices = [
+            Choice(
+                target, symbols.part(target, "condition", True) if options and target.symbol in self._delayed else TRUE
+            )
+            for target in certainly_named(symbols, first, self._leaving)[:1]
+        ]
+        for symbol in () if choices else possibly_named(symbols, first, self._delayed if options else self._leaving):
+            if symbol != self._owner and (node.name != SECURE_OUTPUTS or is_deployment(symbols.resources[symbol])):
+                choices.append(if_named(symbols, first, symbol))
+        result: Expr = node
+        for target, test in reversed(choices):
+            by_symbol = call(node.name, target.spelled(), *options)
+            result = by_symbol if test == TRUE else call("if", test, by_symbol, result)
+        return result

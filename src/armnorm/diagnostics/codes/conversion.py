@@ -20,7 +20,7 @@ CODES = {
     "ARM106": Code("error", "Root parameter or output of type `any`", "give it a type, such as `object`"),
     "ARM107": Code(
         "error",
-        "Root array with a secure member",
+        "Root value whose secrecy 1.0 cannot keep",
         "wrap the array in an object, as in `@secure() param logins { items: login[] }`",
     ),
     "ARM108": Code(
@@ -63,16 +63,13 @@ CODES = {
     "ARM206": Code("error", "ARM limit exceeded", "move part of the template into a module or a linked template"),
     "ARM207": Code("error", "Incomplete declaration", "add the missing key"),
     # The conversion succeeded, but there is something to know.
-    "ARM302": Code("warning", "A linked or computed template is not converted", "convert that template on its own"),
-    "ARM303": Code(
-        "warning",
-        "Secure module output",
-        "try a deployment before you publish, or pass the resource's name and read the secret where it is used",
+    "ARM302": Code(
+        "warning", "A linked, computed or embedded template is not converted", "convert that template on its own"
     ),
     "ARM304": Code(
         "warning",
         "Partner Center adds no usage attribution",
-        "add an empty deployment named `pid-YOUR-ID-partnercenter`, if you publish this as an offer",
+        "if you publish this as an offer, pass its id to `armnorm package --tracking-id`",
     ),
     "ARM306": Code("warning", "The output is past an ARM limit", "make the template smaller before you deploy it"),
     "ARM307": Code("note", "A loss that --allow permits", "remove the --allow option to have this refused"),
