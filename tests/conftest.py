@@ -19,6 +19,7 @@ settings.load_profile("seeded")
 def pytest_addoption(parser):
     parser.addoption("--cases", type=Path, help="run the engine suite on the cases below this folder")
     parser.addoption("--convert-options", default="", help="for the engine suite, as in 'strict allow=no-retries'")
+    parser.addoption("--arm-ttk", type=Path, help="compare the certification rules with the arm-ttk in this folder")
     parser.addoption("--generated", type=int, default=25, help="how many generated templates the engine suite deploys")
 
 
