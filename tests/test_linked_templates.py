@@ -117,5 +117,5 @@ REFUSED = {
 def test_a_caller_that_cannot_be_adapted_is_refused(pack, name):
     read = "[reference(resourceId('Microsoft.Resources/deployments', 'child'), '2025-04-01').outputs.o.value]"
     values = {"$schema": "https://schema.management.azure.com/schemas/2019-04-01/deploymentParameters.json#"}
-    with pytest.raises(armnorm.Refusal, match="ARM517"):
+    with pytest.raises(armnorm.Refusal, match="ARM111" if name == "values-in-a-file" else "ARM517"):
         pack(REFUSED[name], a=OPTIONAL, b=PLAIN, any=ANY, values=values, reader=linked(outputs={"o": output(read)}))

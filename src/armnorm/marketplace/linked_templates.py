@@ -109,25 +109,14 @@ class _Converter:
                 interfaces = self._interfaces(list(meant.values()))
                 if interfaces[1:]:
                     open_links[next(iter(meant))] = len(interfaces)
-                interface = interfaces[turn % len(interfaces)]
-                if "parametersLink" in deployment_properties(resource) and (
-                    interface.boxed_parameters or interface.flags
-                ):
-                    message = "a parameter of the linked template has to change its form, and a file gives its value"
-                    refused.append(diagnostic("ARM517", message, next(iter(meant))))
-                return interface
+                return interfaces[turn % len(interfaces)]
 
-            refused: list[Diagnostic] = []
             options = self._options._replace(as_module=name != MAIN, links=interface_of if links else None)
-            result = prepare(document, options, self._ui if name == MAIN else None)
-            if refused:
-                raise Refusal(dict.fromkeys(refused))
-            return result
+            return prepare(document, options, self._ui if name == MAIN else None)
 
         first = converted(0)
-        if any(
-            dump(converted(turn).template) != dump(first.template) for turn in range(1, max([1, *open_links.values()]))
-        ):
+        turns = range(1, max(open_links.values(), default=1))
+        if any(dump(converted(turn).template) != dump(first.template) for turn in turns):
             message = "this link can lead to templates whose nullable or `any` values take different forms"
             raise Refusal(diagnostic("ARM517", message, keys) for keys in open_links)
         return first
@@ -137,6 +126,8 @@ class _Converter:
         names = sorted({name for link in links for name in link.targets})
         found = [self.done[name].interface if name in self.done else Interface() for name in names]
         found += [Interface()] if not found or any(link.may_leave for link in links) else []
+        if found[1:]:  # What only some of them promise is not to be relied on.
+            found = [interface._replace(declared=None, sure_outputs={}) for interface in found]
         return [interface for at, interface in enumerate(found) if interface not in found[:at]]
 
     def _placed(self, name: str, diagnostics: list[Diagnostic]) -> list[Diagnostic]:
