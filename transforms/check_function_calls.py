@@ -15,6 +15,7 @@ from armnorm.expressions.names import USER_DEFINED
 from armnorm.expressions.nodes import Call, Expr, calls_of, is_call, map_children
 from armnorm.expressions.syntax import unparse
 from armnorm.expressions.values import to_expression
+from armnorm.rewriting.check_text import in_message
 from armnorm.rewriting.context import Context, Transform
 from armnorm.rewriting.inferring import inference_of
 from armnorm.rewriting.type_checks import with_check
@@ -72,7 +73,9 @@ class _Calls:
         if not parameters or len(parameters) != len(node.args):  # inline_functions reports a wrong call.
             return result
         args = tuple(
-            with_check(new, self._inference.of(old, bound), declared, f"the argument {name} of {_short(node.name)}")
+            with_check(
+                new, self._inference.of(old, bound), declared, f"the argument {in_message(name)} of {_short(node.name)}"
+            )
             for (name, declared), old, new in zip(parameters, node.args, result.args, strict=True)
         )
         return result if args == result.args else Call(node.name, args)
@@ -80,4 +83,4 @@ class _Calls:
 
 def _short(function: str) -> str:
     """Bicep makes the namespace up."""
-    return function.partition(".")[2] + "()"
+    return in_message(function.partition(".")[2]) + "()"

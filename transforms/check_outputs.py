@@ -4,17 +4,21 @@
   ->   "value": "[map(createArray(V), lambda('checked', last(createArray(<tests>, lambdaVariables('checked')))))[0]]"
 """
 
-from armnorm.analysis.fitting import fits, skips_null_item
+from typing import Any
+
+from armnorm.analysis.fitting import fits
 from armnorm.analysis.inference import Inference
 from armnorm.analysis.interface import has_no_plain_type
-from armnorm.analysis.known_values import ListOf, is_subset_test
+from armnorm.analysis.known_values import ListOf, OfType, is_subset_test
 from armnorm.analysis.level import Level
 from armnorm.analysis.types import Schema, Type
 from armnorm.diagnostics import Problem
 from armnorm.expressions.values import to_expression, to_value
+from armnorm.rewriting.check_text import in_message
 from armnorm.rewriting.context import Context, Transform
 from armnorm.rewriting.inferring import inference_of
-from armnorm.rewriting.type_checks import with_check
+from armnorm.rewriting.type_checks import Null, as_item, as_member, null_fits, with_check
+from armnorm.template.structure import lower_keys
 
 
 @Transform
@@ -29,18 +33,35 @@ def check_outputs(level: Level, context: Context) -> Level:
             continue
         try:
             check = _looped if "copy" in declared.written else _single
-            changed[name] = check(declared, f"output {name}", inference)
+            changed[name] = check(declared, f"output {in_message(name)}", inference)
         except Problem as problem:
             context.diagnostics.append(problem.at(("outputs", name)))
     return level.with_entries("outputs", changed)
 
 
 def _single(declared: Type, name: str, inference: Inference) -> Schema:
-    output = declared.written
-    known = inference.of_json(output.get("value"))
-    if fits(known, declared, skips_null_item(declared)):
-        return output
-    return output | {"value": with_check(to_expression(output.get("value")), known, declared, name)}
+    value = declared.written.get("value")
+    result = _checked(value, declared, name, as_item(declared), inference)
+    return declared.written if result is value else declared.written | {"value": result}
+
+
+def _checked(value: Any, declared: Type, name: str, null: Null, inference: Inference) -> Any:
+    """JSON stays JSON if its shape is right, and then each expression in it checks itself."""
+    known, rules = inference.of_json(value), declared.rules
+    if fits(known, declared, null_fits(declared, null)):
+        return value
+    if type(known) is dict and type(value) is dict and known.keys() == value.keys():
+        members = {key: rules.members[key.lower()][1] for key in value if key.lower() in rules.members}
+        is_distinct = len(lower_keys(value)) == len(value) and all(map(str.isascii, value))
+        if is_distinct and fits(known | {key: OfType(each) for key, each in members.items()}, declared):
+            return value | {
+                key: _checked(value[key], each, f"{name}.{in_message(key)}", as_member(each), inference)
+                for key, each in members.items()
+            }
+    item = None if rules.first_items else rules.other_items
+    if type(value) is list and type(item) is Type and fits([OfType(item)] * len(value), declared):
+        return [_checked(each, item, f"{name}[{at}]", as_item(item), inference) for at, each in enumerate(value)]
+    return with_check(to_expression(value), known, declared, name, null)
 
 
 def _looped(declared: Type, name: str, inference: Inference) -> Schema:
@@ -53,8 +74,8 @@ def _looped(declared: Type, name: str, inference: Inference) -> Schema:
     if rules.validators or rules.first_items or (rules.allowed and not is_subset_test(rules.allowed)):
         raise Problem("ARM105", f"{name} is a loop, and its type judges all of its items at once")
     for item in (rules.other_items, rules.allowed and Type({"allowedValues": rules.allowed})):
-        if type(item) is Type and not fits(known, item, skips_null_item(item)):
-            loop["input"] = with_check(to_expression(loop.get("input")), known, item, f"an item of {name}")
+        if type(item) is Type:
+            loop["input"] = _checked(loop.get("input"), item, f"{name}[*]", as_item(item), inference)
     lowest, highest = (rules.length[0], 0) if rules.other_items is False else rules.length
     if lowest or highest is not None:
         counts = Type({"type": "int", "minValue": lowest, "maxValue": highest})

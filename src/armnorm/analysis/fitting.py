@@ -1,6 +1,7 @@
 """Whether a value certainly fits a type. "No" always means "not proven"."""
 
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
 
 from armnorm.analysis.known_values import (
     Known,
@@ -10,6 +11,7 @@ from armnorm.analysis.known_values import (
     item_of,
     kind_of,
     member_of,
+    not_null,
     of_type,
     options_of,
     other_members_of,
@@ -25,11 +27,18 @@ class Outer(NamedTuple):
     """What the tagged unions around a variant say about the object's members."""
 
     named: frozenset[str] = frozenset()
-    rest: Type | bool | None = None
+    unions: tuple[Rules, ...] = ()
 
-    def within(self, rules: Rules) -> "Outer":
-        """The innermost type that says anything about the members that none names has the last word."""
-        return Outer(self.named.union(rules.members), self.rest if rules.other_members is None else rules.other_members)
+    def within(self, union: Rules) -> "Outer":
+        return Outer(self.named.union(union.members), (*self.unions, union))
+
+    def rests(self, variant: Rules) -> Iterator[tuple[frozenset[str], Type | Literal[False]]]:
+        """Each demand on the members that have none of some names. A union's own demand spares its tag."""
+        named = self.named.union(variant.members)
+        tags = [str(union.tag).lower() for union in self.unions]
+        for rules in (variant, *self.unions):
+            if (rest := rules.other_members) is not None and rest is not True:
+                yield named if rules is variant else named.union(tags), rest
 
 
 NO_UNION = Outer()
@@ -153,14 +162,12 @@ class _Proof:
         return all(null_fits if each is None else self._option_fits(each, declared) for each in options_of(known))
 
     def _option_fits(self, option: Known, declared: Type) -> bool:
-        rules = declared.rules
-        if not rules.is_constrained:
-            return has_kind(option, rules.kind)
         if type(option) is OfType:
-            if option.type is declared or (option.type, declared) in self._assumed:
+            if (option.type, declared) in self._assumed or option.type.is_written_like(declared):
                 return True
             self._assumed.add((option.type, declared))
-        return self._obeys(option, rules, NO_UNION)
+        rules = declared.rules
+        return self._obeys(option, rules, NO_UNION) if rules.is_constrained else has_kind(option, rules.kind)
 
     def _obeys(self, option: Known, rules: Rules, outer: Outer) -> bool:
         self._steps += 1  # Values share their parts, so a small template can describe a huge one.
@@ -201,8 +208,8 @@ class _Proof:
             return tags is not None and all(
                 tag in rules.variants and self._obeys(option, rules.variants[tag].rules, inner) for tag in tags
             )
-        named, rest = outer.within(rules)
-        if rest is None or rest is True:
-            return True
-        others = other_members_of(option, named)
-        return self.fits(others, rest, True) if rest else all(each is None for each in options_of(others))
+        for named, rest in outer.rests(rules):
+            others = not_null(other_members_of(option, named))
+            if others.options and not (rest and self.fits(others, rest, True)):
+                return False
+        return True

@@ -16,12 +16,14 @@ TYPE_NAMES = {
     name.lower(): name for name in ("string", "securestring", "int", "bool", "object", "secureObject", "array")
 }
 PLAIN_TYPES = frozenset(TYPE_NAMES.values())
+_SPELLED = tuple(TYPE_NAMES.values())
 SECURE_TYPES = ("securestring", "secureObject")
 MEMBER_CHECKS = ("properties", "additionalProperties", "items", "prefixItems", "discriminator", "sealed")
 BOUNDS = ("minValue", "maxValue", "minLength", "maxLength")
 UNBOUNDED: Bounds = (None, None)
 _JSON_KINDS = {"securestring": "string", "secureObject": "object"}
 _CONSTRAINTS = frozenset({*MEMBER_CHECKS, *BOUNDS, "allowedValues", "validate"})
+_ASKING = _CONSTRAINTS | {"type"}
 _KEYS = frozenset(DECLARATION.types)
 _WITH_MEMBERS = frozenset({"$ref", *MEMBER_CHECKS})
 _DECLARING_SECTIONS = ("definitions", "parameters", "outputs")
@@ -50,13 +52,14 @@ _UNCONSTRAINED = {kind: Rules(kind and _JSON_KINDS.get(kind, kind)) for kind in 
 class Type:
     """One schema. Types may be recursive, so the tree is a graph once `base` is followed."""
 
-    __slots__ = ("_rules", "_schema", "base", "fault", "holders", "parts", "written")
+    __slots__ = ("_rules", "_schema", "base", "fault", "has_references", "holders", "parts", "written")
 
     def __init__(self, written: Schema) -> None:
         self.written = written
         self.base: Type | None = None  # what its `$ref` names
         self.fault: Diagnostic | None = None  # why `$ref` names nothing; its path is empty
         self.parts: dict[str, Any] = {}  # the types under each of its own keys in MEMBER_CHECKS
+        self.has_references = False  # whether one of those, at any depth, has a `$ref`
         self.holders: list[Type] = []  # the types that have it as a member or as their base
         self._schema = None if "$ref" in written else written
         self._rules: Rules | None = None
@@ -77,7 +80,7 @@ class Type:
     def kind(self) -> str | None:
         """The ARM type, spelled one way. None for Bicep's `any`."""
         kind = self.schema.get("type")
-        return kind if kind is None else TYPE_NAMES.get(str(kind).lower(), "object")
+        return kind if kind is None or kind in _SPELLED else TYPE_NAMES.get(str(kind).lower(), "object")
 
     @property
     def definition(self) -> "Type":
@@ -137,6 +140,20 @@ class Type:
             schema.get("validate"),
         )
 
+    def with_rules(self, rules: Rules) -> "Type":
+        changed = Type(self.written)
+        changed.base, changed.has_references, changed._schema = self.base, self.has_references, self.schema
+        changed._rules = rules
+        return changed
+
+    def is_written_like(self, other: "Type") -> bool:
+        """Null aside, the two ask the same. Each module has its own copy of the types that it imports."""
+        ours, theirs = self.schema, other.schema
+        return self is other or (
+            all(ours.get(key) == theirs.get(key) for key in _ASKING.intersection((*ours, *theirs)))
+            and not any(each.has_references for each in self._chain())
+        )
+
     def first_fault(self) -> Diagnostic | None:
         """Why it is no valid type. The path starts at its declaration, unless the fault lies elsewhere."""
         if "$ref" in self.written:
@@ -150,8 +167,8 @@ class Type:
         return None
 
     def _part(self, key: str) -> Any:
-        if self.schema.get(key) is None:
-            return None
+        if self.base is None or self.schema.get(key) is None:
+            return self.parts.get(key)
         return next(each.parts.get(key) for each in self._chain() if each.written.get(key) is not None)
 
     def _chain(self) -> "Iterator[Type]":
@@ -229,6 +246,9 @@ class _Graph:
         for key, part in holder.written.items():
             if key == "$ref":
                 self._unlinked.append(holder)
+                outer = holder
+                while outer.holders and not (outer := outer.holders[0]).has_references:
+                    outer.has_references = True
             elif key in ("items", "additionalProperties") and type(part) is dict:
                 holder.parts[key] = self._built(part, holder)
             elif key == "prefixItems" and type(part) is list:

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from armnorm.analysis.interface import has_no_plain_type
-from armnorm.analysis.known_values import Known, OfType, kind_of, not_null, one_of
-from armnorm.analysis.types import BOUNDS, MEMBER_CHECKS, Type, Types
+from armnorm.analysis.known_values import SOME, Known, kind_of, not_null, one_of
+from armnorm.analysis.types import BOUNDS, MEMBER_CHECKS, UNBOUNDED, Type, Types
 from armnorm.diagnostics.limits import ARM_SECTION_ENTRIES
 from armnorm.expressions.bindings import fresh_name
 from armnorm.rewriting.check_text import Place, in_message
@@ -13,7 +13,6 @@ from armnorm.rewriting.type_checks import Null, tests_of
 from armnorm.template.structure import Template, variables_of, with_variables
 
 _LOST = frozenset({*MEMBER_CHECKS, "validate"})
-_KEPT = ("type", "allowedValues", *BOUNDS)
 
 
 def loses_checks(declared: Type, types: Types) -> bool:
@@ -26,12 +25,15 @@ def loses_checks(declared: Type, types: Types) -> bool:
 def parameter_tests(name: str, types: Types, given: Known, value: str, null: Null) -> list[str]:
     """What 1.0 no longer checks of a parameter that is `given` some value, and is read as `value`."""
     declared = types.parameters[name]
+    shows_keys = not types.holds_secret(declared)
     if not has_no_plain_type(types, declared):  # Otherwise it is in a box, which takes anything.
-        kept = _KEPT[:2] if declared.is_nullable else _KEPT
-        admitted = OfType(Type({key: declared.schema[key] for key in kept if key in declared.schema}))
-        given = one_of([each if kind_of(each) else admitted for each in not_null(given).options])
-    place = Place(value, in_message(name))
-    return tests_of(given, declared, place, null, shows_keys=not types.holds_secret(declared))
+        rules = declared.rules
+        given = one_of([each if kind_of(each) else SOME[str(rules.kind)] for each in not_null(given).options])
+        if declared.is_nullable:
+            declared = declared.with_rules(rules._replace(allowed=None))
+        else:
+            declared = declared.with_rules(rules._replace(allowed=None, magnitude=UNBOUNDED, length=UNBOUNDED))
+    return tests_of(given, declared, Place(value, in_message(name)), null, shows_keys=shows_keys)
 
 
 def with_checks(template: Template, tests: Mapping[str, list[str]]) -> Template:

@@ -41,7 +41,6 @@ from armnorm.reading.source import dump
 from armnorm.rewriting.check_text import (
     Place,
     for_each,
-    in_message,
     is_among,
     is_kind,
     is_number,
@@ -83,10 +82,10 @@ def tests_of(known: Known, declared: Type, place: Place, null: Null, *, shows_ke
     raise Problem("ARM105", f"the check of {place.name} would be too large")
 
 
-def with_check(value: Expr, known: Known, declared: Type, name: str) -> Expr:
-    """`value`, failing unless it fits as an output or a function's argument or result has to."""
-    place = Place("lambdaVariables('checked')", in_message(name))
-    tests = tests_of(known, declared, place, _as_item(declared))
+def with_check(value: Expr, known: Known, declared: Type, name: str, null: Null | None = None) -> Expr:
+    """`value`, failing unless it fits. `name` is fit for a message, and null is treated as an item is unless told."""
+    place = Place("lambdaVariables('checked')", name)
+    tests = tests_of(known, declared, place, null or as_item(declared))
     return checked("checked", value, [parse(f"[{test}]") for test in tests]) if tests else value
 
 
@@ -94,8 +93,12 @@ def as_member(declared: Type) -> Null:
     return "fits" if declared.is_nullable else "fails"
 
 
-def _as_item(declared: Type) -> Null:
+def as_item(declared: Type) -> Null:
     return "is validated" if admits_null_item(declared) else "fails"
+
+
+def null_fits(declared: Type, null: Null) -> bool:
+    return null == "fits" or (null == "is validated" and not declared.rules.validators)
 
 
 class _Writer:
@@ -107,8 +110,7 @@ class _Writer:
 
     def tests(self, known: Known, declared: Type, place: Place, null: Null, outer: Outer = NO_UNION) -> list[str]:
         rules, is_variant, takes_null = declared.rules, outer is not NO_UNION, null != "fails"
-        null_fits = null == "fits" or (takes_null and not rules.validators)
-        if (not is_variant and fits(known, declared, null_fits)) or not self._enter(declared):
+        if (not is_variant and fits(known, declared, null_fits(declared, null))) or not self._enter(declared):
             return []
         if rules.allowed and rules.kind in ("string", "int", "bool"):
             tests = [_one_of_few(rules, place, takes_null)]
@@ -148,13 +150,13 @@ class _Writer:
     def _items(self, known: Known, rules: Rules, place: Place) -> list[str]:
         tests = []
         for position, item in enumerate(rules.first_items):
-            tests += self.tests(item_of(known, position, only=True), item, place.item(position), _as_item(item))
+            tests += self.tests(item_of(known, position, only=True), item, place.item(position), as_item(item))
         count, rest = len(rules.first_items), rules.other_items
         if rest is False and options_of(item_of(known, count)):
             tests.append(place.demand(f"lessOrEquals(length({place.value}), {count})", " has too many items"))
         elif type(rest) is Type:
             variable, value = place.variable("item")
-            each = self.tests(item_of(known, count), rest, place.any_item(value), _as_item(rest))
+            each = self.tests(item_of(known, count), rest, place.any_item(value), as_item(rest))
             tests += for_each(f"skip({place.value}, {count})" if count else place.value, variable, each)
         return tests
 
@@ -162,8 +164,8 @@ class _Writer:
         alike: dict[bytes, list[tuple[str, Type, Known]]] = {}
         tests = []
         for key, (name, member) in rules.members.items():
-            if key in outer.named:  # A variant does not see the members that its union has.
-                tests += [] if member.is_nullable else [f"fail({place.member(name).message(' is declared twice')})"]
+            if key in outer.named:
+                tests += [] if member.is_nullable else [_given_twice(name, place)]
             elif not fits(value := member_of(known, name), member):
                 likeness = without(member.written, "metadata") if name.isascii() else name
                 alike.setdefault(dump(likeness), []).append((name, member, value))
@@ -171,17 +173,17 @@ class _Writer:
             tests += self._alike(group, place)
         if rules.tag is not None:
             return tests + self._variants(known, rules, place, outer.within(rules))
-        return tests + self._other_members(known, outer.within(rules), place)
+        return tests + [test for each in outer.rests(rules) for test in self._other_members(known, *each, place)]
 
     def _alike(self, group: list[tuple[str, Type, Known]], place: Place) -> list[str]:
         """Members of one type share their tests."""
-        name, member, known = group[0]
-        if not group[1:]:
-            return self.tests(known, member, place.member(name), as_member(member))
-        variable, key = place.variable("name")
-        each = place.any_member(f"tryGet({place.value}, {key})", key)
+        names, member = [name for name, _, _ in group], group[0][1]
+        variable, key = place.variable("name") if names[1:] else ("", literal(names[0]))
+        each = place.any_member(f"tryGet({place.value}, {key})", key) if variable else place.member(names[0])
         tests = self.tests(one_of([known for _, _, known in group]), member, each, as_member(member))
-        return for_each(f"createArray({', '.join([literal(name) for name, _, _ in group])})", variable, tests)
+        if member.is_nullable:  # `tryGet` alone would also find a key that has an invisible character in it.
+            tests = only_if(f"contains({place.value}, {key})", tests)
+        return for_each(f"createArray({', '.join(map(literal, names))})", variable, tests) if variable else tests
 
     def _variants(self, known: Known, rules: Rules, place: Place, outer: Outer) -> list[str]:
         tag = place.member(str(rules.tag))
@@ -199,10 +201,7 @@ class _Writer:
                 tests += only_if(_is_named(tag.value, [name]), self.tests(its, variant, place, "fails", outer))
         return tests
 
-    def _other_members(self, known: Known, outer: Outer, place: Place) -> list[str]:
-        named, rest = outer
-        if rest is None or rest is True:
-            return []
+    def _other_members(self, known: Known, named: frozenset[str], rest: Type | bool, place: Place) -> list[str]:
         others = not_null(other_members_of(known, named))
         variable, entry = place.variable("member")
         each = place.any_member(f"{entry}.value", f"{entry}.key" if self._shows_keys else None)
@@ -219,6 +218,13 @@ class _Writer:
 def _is_named(text: str, names: Iterable[str]) -> str:
     """Looking a key up ignores case just as types do."""
     return f"contains(createObject({', '.join([f'{literal(name)}, 0' for name in names])}), {text})"
+
+
+def _given_twice(name: str, place: Place) -> str:
+    """A variant does not see a member that its union has, unless a second key differs from it in case."""
+    variable, key = place.variable("name")
+    keys = f"filter(objectKeys({place.value}), lambda({variable}, {_is_named(key, [name])}))"
+    return place.member(name).demand(f"greater(length({keys}), 1)", " belongs to both a union and its variant")
 
 
 def _one_of_few(rules: Rules, place: Place, takes_null: bool) -> str:
