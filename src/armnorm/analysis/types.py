@@ -5,6 +5,7 @@ from itertools import takewhile
 from typing import Any, NamedTuple, TypeAlias
 
 from armnorm.diagnostics import Diagnostic, Refusal, diagnostic
+from armnorm.reading.source import dump
 from armnorm.template.normalizing import DECLARATION, normalized_declaration
 from armnorm.template.structure import Template, lower_keys, without
 
@@ -23,7 +24,7 @@ BOUNDS = ("minValue", "maxValue", "minLength", "maxLength")
 UNBOUNDED: Bounds = (None, None)
 _JSON_KINDS = {"securestring": "string", "secureObject": "object"}
 _CONSTRAINTS = frozenset({*MEMBER_CHECKS, *BOUNDS, "allowedValues", "validate"})
-_ASKING = _CONSTRAINTS | {"type"}
+_ASKING = ("type", *_CONSTRAINTS)
 _KEYS = frozenset(DECLARATION.types)
 _WITH_MEMBERS = frozenset({"$ref", *MEMBER_CHECKS})
 _DECLARING_SECTIONS = ("definitions", "parameters", "outputs")
@@ -148,11 +149,10 @@ class Type:
 
     def is_written_like(self, other: "Type") -> bool:
         """Null aside, the two ask the same. Each module has its own copy of the types that it imports."""
-        ours, theirs = self.schema, other.schema
-        return self is other or (
-            all(ours.get(key) == theirs.get(key) for key in _ASKING.intersection((*ours, *theirs)))
-            and not any(each.has_references for each in self._chain())
-        )
+        if self is other:
+            return True
+        is_closed = not any(each.has_references for each in self._chain()) if self.base else not self.has_references
+        return is_closed and dump(list(map(self.schema.get, _ASKING))) == dump(list(map(other.schema.get, _ASKING)))
 
     def first_fault(self) -> Diagnostic | None:
         """Why it is no valid type. The path starts at its declaration, unless the fault lies elsewhere."""

@@ -1,0 +1,233 @@
+"""What 2.0 rejects, the result rejects too, and nothing else. `expand` runs the checks here; tests/engine has ARM do it."""
+
+import json
+import re
+
+import pytest
+
+import armnorm
+from tests.builders import (
+    INT,
+    LOGIN,
+    STRING,
+    as_arguments,
+    function,
+    functions,
+    loop,
+    module,
+    nullable,
+    template,
+)
+from tests.cases.checks import CASES, EXPERIMENTAL, NAMES, OBJECT, SKU, calling
+from tests.recorded_types import ROWS
+
+TEMPLATES = {case.name: case.template for cases in CASES.values() for case in cases}
+NODE = {"$ref": "#/definitions/node"}
+
+
+def failure(original, allow=(), **values):
+    """The message with which the converted template fails, if it does."""
+    converted = armnorm.convert(original, allow=allow)
+    try:
+        armnorm.expand(converted, {"parameters": as_arguments(values)})
+    except armnorm.Refusal as refusal:
+        return refusal.diagnostics[0].message
+    return None
+
+
+def record(**members):
+    return OBJECT | {"properties": members}
+
+
+def checks_in(original):
+    return re.findall(r'"(\w+)Check":', json.dumps(armnorm.convert(original)))
+
+
+def test_the_recorded_answers_hold():
+    wrongly_accepted = []
+    for row in ROWS:
+        if (
+            "pattern" in row["type"]
+            or not row["type"].keys() & {"type", "Type", "$ref"}
+            or row.get("definitions") == {"d": {}}
+        ):
+            continue  # The root cannot have these.
+        version = {"languageVersion": row.get("languageVersion", "2.0")}
+        original = template(definitions=row.get("definitions", {}), parameters={"p": row["type"]}) | version
+        message = failure(original, p=row["value"])
+        assert not (row["accepted"] and message), row
+        if not row["accepted"] and not message:
+            wrongly_accepted.append(row)
+    assert len(wrongly_accepted) <= len(ROWS) // 50, wrongly_accepted
+
+
+@pytest.mark.parametrize(
+    ("case", "values", "message"),
+    [
+        ("rewrites-a-sealed-object", {"sku": {"name": "S", "szie": 1}}, "sku.szie is not a member of its type"),
+        ("rewrites-a-sealed-object", {"sku": {"name": "XL"}}, "sku.name is not an allowed value"),
+        ("rewrites-a-sealed-object", {"sku": {"name": "S", "size": 1.5}}, "sku.size must be an integer"),
+        ("rewrites-a-sealed-object", {"sku": {"name": "S", "size": 0}}, "sku.size must be at least 1"),
+        ("rewrites-members-of-one-type-together", {"p": {"a": "x"}}, "p.b must be a string"),
+        ("rewrites-the-bounds-of-a-nullable", {"prefix": "123456789"}, "prefix must have a length of at most 8"),
+        ("rewrites-a-validator", {"p": "b"}, "p is not valid: start with an a"),
+        ("rewrites-only-for-what-is-not-proven", {"name": "XL"}, "sku.name is not an allowed value"),
+        ("rewrites-for-an-argument-of-no-known-type", {"any": {"sku": {}}}, "sku.name is not an allowed value"),
+        ("rewrites-those-of-the-template-and-of-a-resource", {"n": 0}, "the assertion some does not hold"),
+        ("rewrites-those-of-the-template-and-of-a-resource", {"n": 3}, "the assertion few does not hold"),
+        (
+            "rewrites-an-argument-of-no-known-type",
+            {"any": {"name": ["a"]}},
+            "the argument text of first() must be a string",
+        ),
+    ],
+)
+def test_bad_input_fails_with_the_name_of_the_member(case, values, message):
+    assert message in failure(TEMPLATES[case], **values)
+    assert "Check" not in json.dumps(armnorm.convert(TEMPLATES[case], allow=["no-checks"]))
+    assert "fail(" not in json.dumps(armnorm.convert(TEMPLATES[case], allow=["no-checks"]))
+
+
+def test_an_output_is_checked():
+    original = template(parameters={"p": OBJECT}, outputs={"o": NAMES | {"value": ["a", "[parameters('p').it]"]}})
+    assert failure(original, p={"it": "b"}) is None
+    assert "output o[1] must be a string" in failure(original, p={"it": 1})
+
+
+def test_a_loop_that_is_an_output_is_checked():
+    looped = {"copy": {"count": "[length(parameters('p'))]", "input": "[parameters('p')[copyIndex()]]"}}
+    original = template(parameters={"p": {"type": "array"}}, outputs={"o": NAMES | {"maxLength": 1} | looped})
+    assert failure(original, p=["a"]) is None
+    assert "output o[*] must be a string" in failure(original, p=[1])
+    assert "the length of output o must be at most 1" in failure(original, p=["a", "b"])
+
+
+def test_a_message_shows_no_key_of_a_secret():
+    original = template(parameters={"login": LOGIN | {"additionalProperties": False}})
+    message = failure(original, login={"user": "a", "password": "b", "hunter2": "c"})
+    assert "login.* is not a member" in message
+    assert "hunter2" not in message
+
+
+def test_a_modules_default_is_checked():
+    body = template(
+        parameters={"size": INT, "sku": SKU | {"defaultValue": {"name": "S", "size": "[parameters('size')]"}}}
+    )
+    original = template({"m": module("m", body, as_arguments({"size": "[parameters('n')]"}))}, parameters={"n": INT})
+    assert failure(original, n=1) is None
+    assert "sku.size must be at least 1" in failure(original, n=0)
+
+
+@pytest.mark.parametrize(
+    "argument",
+    [
+        {"value": {"name": "S"}},
+        {"value": None},
+        {"value": "[parameters('skus')[0]]"},
+        {
+            "value": "[coalesce(tryGet(coalesce(parameters('apps'), createArray())[copyIndex()], 'sku'), parameters('skus')[0])]"
+        },
+        {"value": "[first(filter(concat(parameters('skus'), parameters('skus')), lambda('s', true())))]"},
+        {"value": "[variables('sized')[0]]"},
+        "[if(empty(parameters('skus')), createObject('value', null()), createObject('value', createObject('name', 'M')))]",
+    ],
+    ids=str,
+)
+def test_a_proven_argument_needs_no_check(argument):
+    apps = {"type": "array", "nullable": True, "items": record(sku=SKU | {"nullable": True})}
+    original = calling(argument, skus={"type": "array", "items": SKU}, apps=apps)
+    original["variables"] = {"copy": [loop("sized", 1, input={"name": "[parameters('skus')[0].name]", "size": 1})]}
+    original["resources"]["m"]["copy"] = loop("m", 1)
+    assert checks_in(original) == ["skus", "apps"]
+
+
+@pytest.mark.parametrize(
+    "argument",
+    [
+        {"value": {"name": "s"}},
+        {"value": "[parameters('open')]"},
+        {"value": "[union(parameters('open'), createObject('name', 'S'))]"},
+        {"value": {"name": "S", "[string(1)]": 1}},
+        {"reference": {"keyVault": {"id": "vault"}, "secretName": "sku"}},
+        "[parameters('open')]",
+    ],
+    ids=str,
+)
+def test_any_other_argument_is_checked(argument):
+    assert checks_in(calling(argument, open=SKU | {"additionalProperties": True})) == ["open", "sku"]
+
+
+def test_a_module_is_checked_only_where_its_argument_is_in_doubt():
+    original = calling({"value": "[parameters('any')]"}, any=OBJECT)
+    original["resources"]["sure"] = calling({"value": {"name": "S"}})["resources"]["m"] | {"name": "sure"}
+    doubtful, sure = (each["properties"]["template"] for each in armnorm.convert(original)["resources"])
+    assert ("skuCheck" in doubtful["variables"], "skuCheck" in sure["variables"]) == (True, False)
+
+
+def test_a_1_0_parent_has_its_modules_checked():
+    original = template([calling({"value": "[parameters('any')]"})["resources"]["m"]], parameters={"any": OBJECT})
+    assert failure(original, any={"name": "S"}) is None
+    assert "sku.name" in failure(original, any={})
+
+
+@pytest.mark.parametrize(("depth", "is_checked"), [(1, True), (5, True), (6, False)])
+def test_a_recursive_type_is_checked_five_deep(depth, is_checked):
+    original = template(definitions={"node": record(n=INT, next=NODE | {"nullable": True})}, parameters={"p": NODE})
+    value = {"n": "one"}
+    for _ in range(depth - 1):
+        value = {"n": 1, "next": value}
+    assert (failure(original, p=value) is not None) == is_checked
+
+
+def test_a_type_that_branches_into_itself_stays_small():
+    members = {f"m{at}": {"type": "array", "nullable": True, "items": NODE, "maxLength": at + 1} for at in range(9)}
+    original = template(definitions={"node": record(n=INT, **members)}, parameters={"p": NODE})
+    assert len(json.dumps(armnorm.convert(original))) < 200_000
+    assert "p.m3[*].n must be an integer" in failure(original, p={"n": 1, "m3": [{}]})
+
+
+def test_a_wide_type_stays_within_the_length_of_an_expression():
+    wide = record(**{f"member{at}": nullable("string", maxLength=at + 1) for at in range(300)})
+    original = template(parameters={"p": {"type": "array", "items": wide, "nullable": True}})
+    assert max(map(len, armnorm.convert(original)["variables"]["pCheck"])) <= 24_576
+    assert "p[*].member299 must be a string" in failure(original, p=[{"member299": 1}])
+
+
+def test_a_check_that_would_be_too_large_is_refused():
+    definitions = {
+        f"t{at}": record(
+            a={"$ref": f"#/definitions/t{at + 1}"}, b={"$ref": f"#/definitions/t{at + 1}", "nullable": True}
+        )
+        for at in range(40)
+    }
+    original = template(definitions=definitions | {"t40": INT}, parameters={"p": {"$ref": "#/definitions/t0"}})
+    with pytest.raises(armnorm.Refusal, match=r"ARM105.*too large"):
+        armnorm.convert(original)
+    assert armnorm.convert(original, allow=["no-checks"])["parameters"] == {"p": OBJECT}
+
+
+def test_checks_share_a_variable_where_there_is_no_room():
+    original = template(parameters={"a": NAMES, "b": NAMES}, variables={f"v{at}": at for at in range(511)})
+    assert len(armnorm.convert(original)["variables"]) == 512
+    assert "b[*] must be a string" in failure(original, a=[], b=[1])
+
+
+def test_a_check_names_no_host_and_leaves_no_bracket_open():
+    allowed = ["privatelink.blob.core.windows.net", "{", "]]"]
+    original = template(parameters={"p": record(**{"[": STRING | {"allowedValues": allowed}})})
+    text = json.dumps(armnorm.convert(original)["variables"])
+    assert "windows.net" not in text
+    assert (text.count("{"), text.count("[")) == (text.count("}"), text.count("]"))
+    assert [failure(original, p={"[": each}) is None for each in [*allowed, "}"]] == [True, True, True, False]
+
+
+def test_a_validator_may_call_a_function():
+    is_short = functions(isShort=function("[less(length(parameters('s')), 3)]", "s", returns="bool"))
+    body = template(
+        functions=is_short, parameters={"p": STRING | {"validate": ["[lambda('x', fn.isShort(lambdaVariables('x')))]"]}}
+    )
+    original = template(
+        {"m": module("m", body | EXPERIMENTAL, as_arguments({"p": "[parameters('q')]"}))}, parameters={"q": STRING}
+    )
+    assert failure(original, q="ab") is None
+    assert "p is not valid" in failure(original, q="abc")
