@@ -25,6 +25,7 @@ def has_changed_since(name, args):
     """Where tests/data/expressions.jsonl shows that today's engine answers otherwise."""
     kinds = [type(arg) for arg in args]
     return {
+        "bool": args == [2**63],
         "coalesce": not args,
         "concat": not args,
         "equals": set(kinds) == {int, float},
