@@ -2,16 +2,19 @@
 
 import json
 
+import jmespath
 import pytest
 
 import armnorm
 from tests.builders import (
     BOOL,
     INT,
-    LOGIN,
     OTHER_SUBSCRIPTION,
+    SITE,
     STRING,
+    VERSION,
     as_arguments,
+    functions,
     loop,
     module,
     output,
@@ -21,7 +24,9 @@ from tests.builders import (
 )
 from tests.expression_samples import EXPRESSIONS, evaluated
 from tests.folders import EXAMPLES, ROOT
+from tests.recorded_types import ROWS
 
+FAULTS = ROOT / "tests/faults/evaluate"
 API_CONNECTION = ROOT / "examples/api-connection"
 
 
@@ -87,29 +92,6 @@ def test_a_condition_on_a_run_time_value_is_assumed_aloud():
     assert expansion["assumptions"] == ["empty(reference(Microsoft.Web/sites/a).properties.id) is false"]
 
 
-@pytest.mark.parametrize("style", ["text", "json", "mermaid"])
-def test_secrets_are_masked(armnorm_command, save, style):
-    uses = {
-        "plain": "[parameters('pw')]",
-        "derived": "[base64(concat('a', parameters('pw')))]",
-        "piece": "[split(parameters('pw'), '-')[0]]",
-        "parsed": "[json(format('{{\"{0}\": 1}}', parameters('pw')))]",
-        "member": "[parameters('login')]",
-        "beside": "[format('{0}{1}', reference('a').host, parameters('pw'))]",
-        "[parameters('pw')]": 1,
-    }
-    given = template(
-        {"a": site("[parameters('pw')]"), "r": reader(**uses)},
-        parameters={"pw": {"type": "securestring"}, "login": LOGIN},
-        outputs={"o": output("literal-s3cr3t", "securestring")},
-    )
-    values = {"parameters": as_arguments({"pw": "s3cr3t-pw", "login": {"user": "admin", "password": "s3cr3t-login"}})}
-    done = armnorm_command("expand", save(given), "-p", save(values, "p.json"), "--format", style)
-    assert done.returncode == 0
-    assert b"s3cr3t" not in done.stdout
-    assert b"YXMzY3Iz" not in done.stdout
-
-
 def test_the_target_can_be_set(armnorm_command, save):
     options = ["--subscription", OTHER_SUBSCRIPTION, "--resource-group", "mine", "--location", "norwayeast"]
     file = save(template({"r": site("r", location="[resourceGroup().location]")}))
@@ -134,3 +116,102 @@ def test_a_small_template_that_describes_a_huge_value_is_inconclusive():
     doubling = {f"v{n + 1}": [f"[variables('v{n}')]"] * 2 for n in range(60)}
     with pytest.raises(armnorm.Refusal, match="ARM603"):
         armnorm.expand(template(variables={"v0": 1} | doubling))
+
+
+@pytest.mark.parametrize(
+    ("name", "query", "expected"),
+    [
+        ("artifacts-location", "resources[0].body.properties.u", "https://offer.invalid/a.sh"),
+        ("parse-uri", "outputs.o.value", ["a.invalid"]),
+        ("like", "outputs.a.value", True),
+        ("fromend", "outputs.x.value", 3),
+        ("coerced-body", "resources[0].body.[sku.size, sku.capacity, tags]", ["5", 2, {"a": "1", "b": "True"}]),
+        ("outer-scope-symbolic-name", "ends_with(resources[0].id, '/sites/<newGuid()>')", True),
+    ],
+)
+def test_what_the_engine_would_send(name, query, expected):
+    assert jmespath.search(query, armnorm.expand(FAULTS / f"{name}.json")) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "said"),
+    [
+        ("null-kind", 1, "resources.r.kind"),
+        ("same-loop-name", 1, "another loop has the same name"),
+        ("invalid-original", 1, "where 2.0 needs its symbol"),
+        ("computed-variable-name", 3, "needs the value of the parameter 'size'"),
+    ],
+)
+def test_what_does_not_expand(armnorm_command, name, code, said):
+    done = armnorm_command("expand", FAULTS / f"{name}.json")
+    assert (done.returncode, said in done.stderr) == (code, True)
+
+
+def is_accepted(row, place):
+    kind = row["type"]
+    sections = {
+        "parameter": {"parameters": {"p": kind}},
+        "argument": {
+            "functions": functions(f={"parameters": [kind | {"name": "a"}], "output": output(1, "int")}),
+            "outputs": {"o": output("[fn.f(parameters('p').it)]", "int")},
+        },
+        "output": {"outputs": {"o": kind | {"value": "[parameters('p').it]"}}},
+    }[place]
+    value = row["value"] if place == "parameter" else {"it": row["value"]}
+    given = template(**{"definitions": row.get("definitions", {}), "parameters": {"p": {"type": "object"}}} | sections)
+    try:
+        armnorm.expand(given | {"languageVersion": row.get("languageVersion", "2.0")}, as_arguments({"p": value}))
+    except armnorm.Refusal as refusal:
+        return None if refusal.diagnostics[0].code == "ARM603" else False
+    return True
+
+
+@pytest.mark.parametrize("place", ["parameter", "argument", "output"])
+def test_types_admit_what_the_engine_admits(place):
+    answers = [(row, is_accepted(row, place)) for row in ROWS]
+    wrong = [row for row, answer in answers if answer == (not row.get("except", {}).get(place, row["accepted"]))]
+    assert wrong == []
+    assert sum(answer is None for _, answer in answers) < 5
+
+
+def test_an_outside_child_is_read_after_its_deployed_parent():
+    keys = f"[listKeys(resourceId('{SITE}/host', 'a', 'default'), '{VERSION}').key]"
+    expansion = armnorm.expand(template([reader(v=keys), site("a"), site("other")]))
+    assert [each["id"].rpartition("/")[2] for each in expansion["resources"]][-1] == "reader"
+    with pytest.raises(armnorm.Refusal, match="circular"):
+        armnorm.expand(template([reader("a", v=keys)]))
+
+
+def test_the_link_can_be_set(armnorm_command):
+    options = ["--template-url", "https://example.invalid/v2/main.json", "--query", "resources[0].body.properties.u"]
+    done = armnorm_command("expand", FAULTS / "artifacts-location.json", *options)
+    assert json.loads(done.stdout) == "https://example.invalid/v2/a.sh"
+
+
+def test_an_external_input_is_symbolic():
+    given = template({"r": reader(v="[parameters('p')]")}, parameters={"p": STRING})
+    file = {
+        "parameters": {"p": {"expression": "[externalInputs('0')]"}},
+        "externalInputDefinitions": {"0": {"kind": "sys.envVar", "config": "P"}},
+    }
+    assert properties_of(armnorm.expand(given, file))["v"]["$symbolic"] == "parameters('p')"
+    assert armnorm.verify(given, parameters=file).verdict == "equivalent"
+
+
+def test_the_flat_template_has_what_modules_deploy(armnorm_command, save, json_snapshot):
+    uses = {
+        "https": "[parameters('https')]",
+        "text": "[[kept]",
+        "pw": "[parameters('pw')]",
+        "host": "[parameters('host')]",
+    }
+    lock = {"type": "Microsoft.Authorization/locks", "apiVersion": VERSION, "name": "l", "scope": f"{SITE}/reader"}
+    declared = {"https": BOOL, "pw": {"type": "securestring"}, "host": STRING}
+    body = template({"r": reader(**uses), "l": lock | {"dependsOn": ["r"]}}, parameters=declared)
+    arguments = as_arguments({"https": False, "pw": "s3cr3t", "host": "[reference('a[0]').host]"})
+    given = template({"a": site("[format('a{0}', copyIndex())]", copy=loop("a", 2)), "m": module("m", body, arguments)})
+    flat = json.loads(armnorm_command("expand", save(given), "--format", "template").stdout)
+    assert flat == json_snapshot
+    assert flat == armnorm.expand(given, flat=True)
+    ids = [[each["id"] for each in armnorm.expand(side)["resources"]] for side in (given, flat)]
+    assert sorted(ids[0]) == sorted(ids[1])

@@ -8,6 +8,7 @@ from armnorm.diagnostics import Diagnostic, Refusal
 if TYPE_CHECKING:
     from armnorm.conversion.checking import Check, check
     from armnorm.converting import convert
+    from armnorm.evaluation.changes import Diff, diff
     from armnorm.evaluation.expansion import expand
     from armnorm.marketplace.checking import Certification, check_offer
     from armnorm.marketplace.packaging import package
@@ -18,11 +19,13 @@ __all__ = [
     "Certification",
     "Check",
     "Diagnostic",
+    "Diff",
     "Refusal",
     "Verification",
     "check",
     "check_offer",
     "convert",
+    "diff",
     "expand",
     "package",
     "verify",
@@ -35,6 +38,8 @@ _HOMES = {
     "Certification": "marketplace.checking",
     "check_offer": "marketplace.checking",
     "convert": "converting",
+    "Diff": "evaluation.changes",
+    "diff": "evaluation.changes",
     "expand": "evaluation.expansion",
     "package": "marketplace.packaging",
     "Verification": "verifying",

@@ -1,32 +1,77 @@
 """`verify`: the one place where the converter and the evaluator meet."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from armnorm.converting import convert
-from armnorm.evaluation.expansion import arguments_in
+from armnorm.conversion.options import Options
+from armnorm.conversion.pipeline import lower, render
+from armnorm.evaluation.arguments import ParameterFiles, named_sets
+from armnorm.evaluation.blueprints import Program
+from armnorm.evaluation.sources import Given, Source, programs_of
 from armnorm.evaluation.surroundings import Target
 from armnorm.evaluation.verdicts import Verification, compare
-from armnorm.reading.source import private_copy
-from armnorm.template.documents import require_template
+from armnorm.reading.compiling import compiling
+from armnorm.reading.offers import Offer
+from armnorm.reading.source import load
 
 __all__ = ["Verification", "verify"]
 
 
 def verify(
-    before: Mapping[str, Any],
-    after: Mapping[str, Any] | None = None,
-    parameters: Mapping[str, Any] | Iterable[Mapping[str, Any]] | None = None,
+    before: Given,
+    after: Given | None = None,
+    parameters: ParameterFiles = None,
     *,
     allow: Iterable[str] = (),
     root_only: bool = False,
+    prune: bool = False,
+    marketplace: bool = False,
+    no_restore: bool = False,
     **target: str,
 ) -> Verification:
     """Compares what two templates deploy. Without `after`, `before` is converted, which may raise `Refusal`.
 
-    `parameters` is one parameter set or several, each as `expand` takes it. Without any, sets are generated.
+    Each is a dict or a path, as `expand` takes it. `parameters` is one parameter set or several. Without any, sets are
+    generated.
     """
-    sets = [parameters] if isinstance(parameters, Mapping) else parameters or ()
-    given = [(f"set {number}", arguments_in(private_copy(each))) for number, each in enumerate(sets, 1)]
-    result = convert(before, allow=allow, root_only=root_only) if after is None else private_copy(after)
-    return compare(require_template(private_copy(before)), require_template(result), given, Target(**target))
+    options = Options.of(allow, root_only, prune=prune, marketplace=marketplace)
+    with compiling(no_restore=no_restore):
+        result = None if after is None else Source(after)
+        return verification_of(Source(before), result, named_sets(parameters), options, Target(**target))
+
+
+def verification_of(
+    before: Source,
+    after: Source | None,
+    given: list[tuple[str, dict[str, Any]]],
+    options: Options,
+    target: Target,
+    on_progress: Callable[[int], object] | None = None,
+) -> Verification:
+    programs = programs_of(before, after) if after else (before.program(), _converted(before, options))
+    return compare(*programs, given, target, checks_may_be_lost="no-checks" in options.allow, on_progress=on_progress)
+
+
+def _converted(source: Source, options: Options) -> Program:
+    """Read back from the bytes that would be written, so that the printer is judged too."""
+
+    if source.offer:
+        return _converted_offer(source, source.offer, options)
+    with source.placing_refusals():
+        if options.marketplace:  # Whether arm-ttk passes the result is for `check` to say.
+            from armnorm.marketplace.preparing import prepare
+
+            return Program(load(render(prepare(source.document, options).template, compact=True)))
+        return Program(load(render(lower(source.document, options).template, compact=True)))
+
+
+def _converted_offer(source: Source, offer: Offer, options: Options) -> Program:
+    from armnorm.marketplace.linked_templates import converted_templates
+
+    templates = converted_templates(offer, options)
+
+    def read_file(name: str) -> Any:
+        data = templates.get(offer.find(name) or "")
+        return source.read_file(name) if data is None else load(data)
+
+    return Program(load(templates[source.main]), read_file)

@@ -2,7 +2,7 @@
 
 import re
 
-from tests.engine.compare import calls_of, plain
+from tests.engine.traces import calls_of, plain
 
 HOLE = re.compile(r"<.*>|\*\*\*")
 

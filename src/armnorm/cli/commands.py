@@ -12,7 +12,14 @@ from armnorm.cli.output import is_terminal_input
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
-_MODULES = {"check": "check", "convert": "convert", "expand": "evaluate", "package": "package", "verify": "evaluate"}
+_MODULES = {
+    "check": "check",
+    "convert": "convert",
+    "diff": "evaluate",
+    "expand": "evaluate",
+    "package": "package",
+    "verify": "evaluate",
+}
 _EXAMPLES = """\b
 Examples:
   armnorm main.json -o mainTemplate.json

@@ -1,10 +1,17 @@
-"""The result of `expand` for people: a tree, and a Mermaid graph."""
+"""The results of `expand`, `verify` and `diff` for people."""
 
 import json
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from armnorm.evaluation.changes import Diff
+    from armnorm.evaluation.coverage import Coverage
+    from armnorm.evaluation.verdicts import Verification
+
+_MAX_LISTED = 10
 
 
 def as_tree(expansion: dict[str, Any]) -> Iterator[str]:
@@ -41,6 +48,7 @@ def as_tree(expansion: dict[str, Any]) -> Iterator[str]:
     yield from below(root, "  ")
     for title, lines in (
         ("must exist", [f"  {short(resource_id)}" for resource_id in expansion["required"]]),
+        ("links that lead to no file here", [f"  {short(resource_id)}" for resource_id in expansion["unfollowed"]]),
         ("outputs", list(_members({name: output["value"] for name, output in expansion["outputs"].items()}, "  "))),
         ("assuming that", [f"  {assumption}" for assumption in expansion["assumptions"]]),
     ):
@@ -85,3 +93,48 @@ def as_mermaid(expansion: dict[str, Any]) -> Iterator[str]:
 def _label(resource_id: str) -> str:
     short = re.sub(r"^[^<]*/providers/", "", resource_id)
     return re.sub(r"[^\w ./-]", lambda match: f"#{ord(match[0])};", short)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _basis(coverage: "Coverage") -> str:
+    share = f" ({100 * coverage.reached // coverage.resources}%)" if coverage.resources else ""
+    reached = f"{coverage.reached:,} of {counted(coverage.resources, 'resource')}{share}"
+    return f"{counted(coverage.compared, 'parameter set')} compared, reaching {reached}"
+
+
+def _gaps(coverage: "Coverage") -> Iterator[str]:
+    for title, names in (("not reached", coverage.unreached), ("links that lead to no file here", coverage.unfollowed)):
+        yield from [title, *(f"  {name}" for name in names[:_MAX_LISTED])] if names else ()
+        yield from [f"  and {len(names) - _MAX_LISTED:,} more"] if names[_MAX_LISTED:] else ()
+
+
+def explained(reason: str, path: str | None) -> str:
+    return (f"at {path}: " if path and path != "@" else "") + reason
+
+
+def verification_lines(verification: "Verification") -> Iterator[str]:
+    """Of the sets that agree, only the first few are named. The JSON form has them all."""
+    verdict, reason, path, trials, coverage = verification
+    agreed = [(coverage.rejected, "set", "rejected by both"), (coverage.edge_values, "edge value", "treated alike")]
+    more = [f"{counted(number, noun)} {what}" for number, noun, what in agreed if number]
+    yield "; ".join([f"{verdict}: {_basis(coverage)}", *more])
+    yield from [explained(reason, path)] if reason else ()
+    listed: Counter[str] = Counter()
+    for trial in trials:
+        listed[trial.verdict] += 1
+        if listed[trial.verdict] <= _MAX_LISTED:
+            yield f"  {trial.verdict:<12} {trial.parameters}" + f": {trial.reason}" * (trial.reason not in ("", reason))
+    yield from (f"  {kind:<12} and {n - _MAX_LISTED:,} more" for kind, n in listed.items() if n > _MAX_LISTED)
+    yield from _gaps(coverage) if verdict != "different" else ()
+
+
+def diff_lines(diff: "Diff") -> Iterator[str]:
+    yield f"{counted(len(diff.changes), 'change') if diff.changes else 'no change'}: {_basis(diff.coverage)}"
+    for change in diff.changes:
+        yield f"{change.change} {change.kind} {change.name}" + f" (with {change.parameters})" * bool(change.parameters)
+        yield from ("  " + f"{path}: " * bool(path) + message for path, message in change.details)
+    yield from ["there may be more, since", *(f"  {reason}" for reason in diff.undecided)] if diff.undecided else ()
+    yield from _gaps(diff.coverage)

@@ -4,9 +4,8 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from armnorm.evaluation.errors import Inconclusive, NeedsParameter, Stop
-from armnorm.evaluation.functions.collections import empty
-from armnorm.evaluation.terms import choice, is_op
-from armnorm.evaluation.values import Symbolic, carrying_secrets_of, expect, is_concrete
+from armnorm.evaluation.terms import choice, empty, parts_of
+from armnorm.evaluation.values import Symbolic, carrying_secrets_of, expect, is_concrete, is_op
 
 _Result = TypeVar("_Result")
 _MAX_ROUNDS = 20
@@ -22,6 +21,8 @@ class Assumptions:
     def __init__(self, *, contrary: bool = False, guess_counts: bool = False) -> None:
         self.made: dict[Symbolic, Any] = {}
         self._limits: dict[Symbolic, dict[str, Callable[[Any], bool]]] = {}
+        self._compared: set[Symbolic] = set()
+        self._late_limits = 0  # those that would have settled an earlier comparison
         self._contrary, self._guess_counts = contrary, guess_counts
 
     def settled(self, value: Any) -> Any:
@@ -29,19 +30,23 @@ class Assumptions:
             return value
         if value.op == "if" and (parts := list(map(self.settled, value.args))) != list(value.args):
             return carrying_secrets_of(value, choice(parts[0], lambda: parts[1], lambda: parts[2]))
-        if value.op == "equals" and isinstance(unknown := value.args[0], Symbolic) and unknown in self._limits:
+        if value.op == "equals" and isinstance(unknown := value.args[0], Symbolic):
+            self._compared.add(unknown)
             is_possible = not is_concrete(value.args[1]) or all(
-                admits(value.args[1]) for admits in self._limits[unknown].values()
+                admits(value.args[1]) for admits in self._limits.get(unknown, {}).values()
             )
-            return self.made.get(value, value) if is_possible else False
+            if not is_possible:
+                return False
         return carrying_secrets_of(value, self.made[value]) if value in self.made else value
 
     def limit(self, value: Symbolic, name: str, admits: Callable[[Any], bool]) -> None:
         """A deployment that succeeds gave `value` something that its declaration admits."""
-        self._limits.setdefault(value, {}).setdefault(name, admits)
+        limits = self._limits.setdefault(value, {})
+        self._late_limits += name not in limits and value in self._compared
+        limits.setdefault(name, admits)
 
     def _size(self) -> int:
-        return len(self.made) + sum(map(len, self._limits.values()))
+        return len(self.made) + self._late_limits
 
     def truth(self, test: Any, needed_by: str = "") -> bool:
         """If `needed_by` is given, an omitted parameter is asked for rather than assumed."""
@@ -55,8 +60,9 @@ class Assumptions:
         if test.op == "if":
             return self.truth(test.args[1 if self.truth(test.args[0], needed_by) else 2], needed_by)
         if needed_by:
-            _ask_for_parameters(test, needed_by)
-        self.made[test] = answer = (test.op not in _LIKELY_FALSE or "AzureCloud" in test.args) != self._contrary
+            ask_for_parameters(test, needed_by)
+        answer = (test.op not in _LIKELY_FALSE or "AzureCloud" in test.args) != self._contrary
+        self.made[test] = answer = answer and not _compares_ids(test)
         if answer and test.op == "equals" and is_concrete(test.args[1]) and isinstance(test.args[0], Symbolic):
             self.made[test.args[0]] = test.args[1]
         return answer
@@ -74,7 +80,7 @@ class Assumptions:
         if is_op(count, "if"):
             return self.count(count.args[1 if self.truth(count.args[0], "a loop's count") else 2])
         if isinstance(count, Symbolic):
-            _ask_for_parameters(count, "a loop's count")
+            ask_for_parameters(count, "a loop's count")
             if not self._guess_counts:
                 raise Inconclusive("a loop's count is known only at run time")
             self.made[count] = 0 if self._contrary else 1
@@ -95,7 +101,15 @@ class Assumptions:
         raise Inconclusive("too many conditions depend on run-time values")
 
 
-def _ask_for_parameters(value: Symbolic, needed_by: str) -> None:
+def _compares_ids(test: Symbolic) -> bool:
+    """Two ids that are spelled differently name two resources everywhere else, so no answer may say otherwise."""
+    texts = (part for arg in test.args for part in parts_of(arg) if isinstance(part, str))
+    return test.op == "equals" and (
+        all(isinstance(arg, Symbolic) for arg in test.args) or any("/providers/" in text.lower() for text in texts)
+    )
+
+
+def ask_for_parameters(value: Symbolic, needed_by: str) -> None:
     names: dict[str, None] = {}
     for source in value.sources:
         while source.op == "get":

@@ -8,6 +8,7 @@ from armnorm.evaluation.values import Symbolic, key_value, origins_in
 from armnorm.expressions.names import SPELLING
 
 MASK = "***"
+_INPUTS = ("parameter", "sample", "external")
 _MAX_DEPTH = 6
 _MAX_LENGTH = 200
 
@@ -27,13 +28,13 @@ def shown_key(key: str, position: int) -> str:
     return f"{MASK}{position}" if origins_in(key_value(key)) else shown_id(key_value(key))
 
 
-def shown_id(value: Any) -> str:
-    """One string. If a secret went into it, the names are masked and the types stay."""
+def shown_id(value: Any, kind: str = "") -> str:
+    """One string. If a secret went into it, only the resource type `kind` stays."""
     if not origins_in(value):
         return "".join(part if isinstance(part, str) else f"<{spelled(part)}>" for part in parts_of(value))
-    words = "".join(part if isinstance(part, str) else "?" for part in parts_of(value)).split("/")
-    start = next((at for at, word in enumerate(words) if word == "providers"), len(words))
-    return f"{MASK}/providers/{words[start + 1]}/{words[start + 2]}/{MASK}" if words[start + 2 :] else MASK
+    if not kind or origins_in(kind):
+        return MASK
+    return f"{MASK}/providers/{kind}/{MASK}"
 
 
 def spelled(value: Any, depth: int = _MAX_DEPTH) -> str:
@@ -43,6 +44,8 @@ def spelled(value: Any, depth: int = _MAX_DEPTH) -> str:
             return "[...]" if isinstance(value, list) else "{...}"
         text = MASK if origins_in(value) else json.dumps(value, ensure_ascii=False)
         return text if len(text) <= _MAX_LENGTH else text[:_MAX_LENGTH] + "..."
+    if value.origins > origins_in(list(value.args)) and value.op not in (*_INPUTS, "list", "get"):
+        return MASK  # A secure parameter makes the whole of a value secret, also the literal text in it.
     if value.op == "get":
         base, key = value.args
         return spelled(base, depth) + (
@@ -51,11 +54,9 @@ def spelled(value: Any, depth: int = _MAX_DEPTH) -> str:
     if value.op in ("resource", "list"):
         function = "reference" if value.op == "resource" else SPELLING.get(value.args[1], value.args[1])
         return f"{function}({_short(shown_id(value.args[0]))})"
-    if value.op in ("parameter", "sample"):
+    if value.op in _INPUTS and not origins_in(value.args[0]):
         return f"parameters('{value.args[0]}')"
-    # A secure parameter makes the whole of a value secret, also the literal text in it.
-    is_masked = not depth or value.origins > origins_in(list(value.args))
-    args = "..." if is_masked else ", ".join(spelled(arg, depth - 1) for arg in value.args)
+    args = ", ".join(spelled(arg, depth - 1) for arg in value.args) if depth > 0 else "..."
     return f"{'concat' if value.op == 'text' else SPELLING.get(value.op, value.op)}({args})"
 
 

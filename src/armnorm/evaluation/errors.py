@@ -1,6 +1,9 @@
 """The ways an evaluation ends early. No message quotes a value: it might be a secret."""
 
-from armnorm.diagnostics import Diagnostic, Path, diagnostic
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from armnorm.diagnostics import Diagnostic, Path, diagnostic, jmespath_of
 
 
 class Stop(Exception):
@@ -10,6 +13,12 @@ class Stop(Exception):
         super().__init__(message)
         self.message = message
         self.keys: Path = ()
+        self.file: str | None = None  # the linked file that `keys` lead into
+        self.steps = 0  # how far the evaluation had come
+
+    @property
+    def path(self) -> str:
+        return (f"{self.file}:" if self.file else "") + jmespath_of(self.keys)
 
     def as_diagnostic(self) -> Diagnostic:
         return diagnostic(self.code, self.message, self.keys)
@@ -19,6 +28,18 @@ class Failure(Stop):
     """ARM would reject the template, or the deployment would fail."""
 
     code = "ARM601"
+
+
+class Rejection(Failure):
+    """A failure that the author asked for, with a declaration, an assertion or `fail()`."""
+
+
+class Malformed(Failure):
+    """The template is at fault, rather than its input."""
+
+
+class Unaddressable(Failure):
+    """2.0 has no resource for a symbol: its id is invalid, or it is disabled. 1.0 leaves that for Azure to find."""
 
 
 class Inconclusive(Stop):
@@ -31,5 +52,12 @@ class NeedsParameter(Inconclusive):
     code = "ARM602"
 
 
-class Undecided(Exception):
-    """A function met a symbolic value that it cannot see into, so its own result is symbolic."""
+@contextmanager
+def at(*keys: str | int) -> Iterator[None]:
+    """Names the place of whatever stops the evaluation, unless an inner place is known."""
+    try:
+        yield
+    except Stop as stop:
+        if not stop.keys and not stop.file:
+            stop.keys = keys
+        raise

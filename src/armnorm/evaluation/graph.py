@@ -2,34 +2,34 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from armnorm.diagnostics import Path
-from armnorm.evaluation.errors import Failure, Inconclusive, Stop
-from armnorm.evaluation.places import MANAGEMENT_GROUPS, Place, id_key, name_segments, resource_id
+from armnorm.diagnostics.limits import ARM_SECTION_ENTRIES
+from armnorm.evaluation.errors import Failure, Inconclusive, Malformed, Stop, Unaddressable, at
+from armnorm.evaluation.places import Place, id_key, name_segments, placed, resource_id
 from armnorm.evaluation.planning import PlannedRead
 from armnorm.evaluation.scope import Scope
-from armnorm.evaluation.terms import parts_of, text
-from armnorm.evaluation.values import Symbolic, carrying_secrets_of, expect
-from armnorm.expressions.syntax import is_expression
-from armnorm.template.structure import Resource, Template, entries, is_deployment
+from armnorm.evaluation.terms import text
+from armnorm.evaluation.trace import Record, Risk
+from armnorm.evaluation.values import Symbolic, carrying_secrets_of, expect, is_op
+from armnorm.template.structure import Resource, Template, entries, is_deployment, lower_keys
+
+_PLACE_KEYS = ("subscriptionId", "resourceGroup", "scope")
 
 
-@contextmanager
-def at(*keys: str | int) -> Iterator[None]:
-    """Names the place of whatever stops the evaluation, unless an inner place is known."""
-    try:
-        yield
-    except Stop as stop:
-        stop.keys = stop.keys or keys
-        raise
+class ReadStep(NamedTuple):
+    """`target` is the resource of this template that is read. The read waits for `after`: that, or its parent."""
+
+    read: PlannedRead
+    target: "Node | None"
+    after: "Node | None"
 
 
 @dataclass(eq=False)
 class Node:
-    """A resource, or one item of a loop. `id` is None where 2.0 does not evaluate it."""
+    """A resource, or one item of a loop. A disabled one has no `id` if its name or scope is invalid."""
 
     declared: Resource
     path: Path
@@ -40,15 +40,24 @@ class Node:
     id: Any = None
     place: Place = field(default_factory=Place)
     waits: list["Node"] = field(default_factory=list)
-    reads: list[tuple[PlannedRead, "Node | None"]] = field(default_factory=list)
-    is_mentioned: bool = False
-    done: int = 0
-    outputs: dict[str, Any] | None = None
-    secure_outputs: dict[str, Any] | None = None
+    reads: list[ReadStep] = field(default_factory=list)
+    is_needed: bool = False  # an enabled resource or an output names it
+    is_mentioned: bool = False  # a disabled resource names it
+    ready: int = 0  # a bit for each request that it waits for
+    done: int = 0  # and for its own
+    record: Record | None = None
 
     @property
     def is_existing(self) -> bool:
         return bool(self.declared.get("existing"))
+
+    @property
+    def is_module(self) -> bool:
+        return is_deployment(self.declared)
+
+    @property
+    def type_and_name(self) -> str:
+        return id_key(self.id).rpartition("providers/")[2]
 
 
 @dataclass(eq=False)
@@ -66,6 +75,7 @@ class Graph:
         self._is_symbolic = isinstance(template["resources"], dict)
         self._by_symbol: dict[str, Node] = {}
         self._by_id: dict[str, list[Node]] = defaultdict(list)
+        self._by_type_and_name: dict[str, list[Node]] = defaultdict(list)
         self._by_name: dict[str, list[Node]] = defaultdict(list)
         self._loops: dict[str, list[_Loop]] = defaultdict(list)
         self._loops_by_symbol: dict[str, _Loop] = {}
@@ -73,25 +83,41 @@ class Graph:
 
     def build(self) -> None:
         self._declare(self._template["resources"], ("resources",), self._scope, None)
+        if sum(not node.is_existing for node in self.nodes) > (most := ARM_SECTION_ENTRIES["resources"]):
+            raise Failure(f"the template has more than {most} resources")
+        for loop in (loop for loops in self._loops.values() for loop in loops):
+            with at(*loop.path):
+                self._order_items(loop)
         for node in self.nodes:
-            node.waits += self._named_by(node.declared, node.path, node.scope, set())
+            named = self._named_by(node.declared, node.path, node.scope, set(), is_on=node.is_on)
+            node.waits += named
             if node in node.waits:
                 with at(*node.path):
                     raise Failure("the resource depends on itself")
             for other in node.waits:
-                other.is_mentioned = True
-        for loop in (loop for loops in self._loops.values() for loop in loops if not loop.items):
-            for position, entry in _entries_without_index(loop.declared):
-                with at(*loop.path, "dependsOn", position):
-                    loop.scope.value(entry)
+                other.is_needed |= node.is_on
+                other.is_mentioned |= node.id is not None
+
+    def _order_items(self, loop: _Loop) -> None:
+        copy = loop.declared["copy"]
+        for position, entry in () if loop.items else _entries_without_index(loop.declared):
+            with at(*loop.path, "dependsOn", position):
+                loop.scope.value(entry)
+        if str(loop.scope.value(copy.get("mode", ""))).lower() != "serial":
+            return
+        size = max(1, expect(self._assumptions.count(loop.scope.value(copy.get("batchSize", 1))), int))
+        for index, item in enumerate(loop.items[size:], size):
+            for earlier in loop.items[(index // size - 1) * size : index // size * size]:
+                if not self._is_symbolic and earlier.id is None:
+                    raise Failure("an item of a serial loop has an invalid name")
+                # 1.0 finds the earlier item by its type and name alone.
+                item.waits += [earlier] if self._is_symbolic else self._by_type_and_name[earlier.type_and_name]
 
     def _declare(self, resources: Any, path: Path, scope: Scope, parent: Node | None) -> None:
         for key, declared in entries(resources):
             with at(*path, key):
                 if not self._is_symbolic and declared.keys() & {"existing", "@options", "import", "extension"}:
-                    raise Failure("the resource has a key that needs a `languageVersion`")
-                if declared.keys() & {"@options", "import", "extension", "method"}:
-                    raise Inconclusive("extensions and resource options are not evaluated")
+                    raise Malformed("the resource has a key that needs a `languageVersion`")
                 copy = declared.get("copy")
                 scopes = scope.for_each(copy, is_outermost=True) if copy else [scope]
                 items = [self._node(declared, (*path, key), inner, parent) for inner in scopes]
@@ -103,111 +129,134 @@ class Graph:
                 self._declare(declared.get("resources", ()), (*item.path, "resources"), item.scope, item)
 
     def _add_loop(self, loop: _Loop, key: Any) -> None:
-        copy = loop.declared["copy"]
-        self._loops[copy.get("name", "").lower()].append(loop)
+        namesakes = self._loops[loop.declared["copy"].get("name", "").lower()]
+        namesakes.append(loop)
         if self._is_symbolic:
+            if namesakes[1:]:
+                raise Malformed("another loop has the same name")
             self._loops_by_symbol[key] = loop
             self._by_symbol.update((f"{key}[{index}]", item) for index, item in enumerate(loop.items))
-        if str(loop.scope.value(copy.get("mode", ""))).lower() == "serial":
-            size = max(1, expect(self._assumptions.count(loop.scope.value(copy.get("batchSize", 1))), int))
-            for index, item in enumerate(loop.items[size:], size):
-                item.waits += loop.items[(index // size - 1) * size : index // size * size]
 
     def _node(self, declared: Resource, path: Path, scope: Scope, parent: Node | None) -> Node:
-        if not declared.keys() >= {"type", "name", "apiVersion"}:
-            raise Failure("a resource needs a type, an API version and a name")
         is_on = self._assumptions.truth(scope.value(declared.get("condition", True)), "a condition")
         self.nodes.append(node := Node(declared, path, scope, is_on))
-        if (
-            not is_on
-            and self._is_symbolic
-            and any(is_expression(declared.get(key)) for key in ("name", "scope", "subscriptionId", "resourceGroup"))
-        ):
+        try:
+            names = self._identify(node, parent)
+        except Stop as stop:
+            if is_on and node.is_existing and type(stop) is Failure:
+                raise Unaddressable(stop.message) from None
+            if is_on:
+                raise
             return node
-        node.type, node.name = scope.value(declared["type"]), _string(scope.value(declared["name"]))
-        if not isinstance(node.type, str):
-            raise Inconclusive("the resource's type is not known")
-        if parent and "." not in node.type.partition("/")[0]:
-            node.type, node.name = f"{parent.type}/{node.type}", text([parent.name, "/", node.name])
-        names = name_segments(node.name, node.type.strip("/").count("/"))
-        node.place, below = self._placed(declared, scope)
-        node.id = resource_id(below, node.type, names)
         key = id_key(node.id)
         if is_on and any(other.is_on for other in self._by_id[key]):
             raise Failure("the resource is defined twice")
         self._by_id[key].append(node)
-        forms = {key.rpartition("providers/")[2], id_key(text([node.type, "/", node.name]))}
-        for form in forms if self._is_symbolic else forms | {id_key(node.name), id_key(names[-1])}:
+        for form in {node.type_and_name, id_key(text([node.type, "/", node.name]))}:
+            self._by_type_and_name[form].append(node)
+        for form in {id_key(node.name), id_key(names[-1])}:
             self._by_name[form].append(node)
         return node
 
-    def _placed(self, declared: Resource, scope: Scope) -> tuple[Place, Any]:
-        """The place that a nested deployment would run in, and the id that the resource hangs below."""
-        subscription, group, parent = (
-            self._assumptions.taken_as_given(_string(scope.value(declared.get(key, ""))))
-            for key in ("subscriptionId", "resourceGroup", "scope")
-        )
-        place = self._place
-        if subscription != "" or (group != "" and place.subscription != ""):
-            place = Place(place.subscription if subscription == "" else subscription, group)
-        elif "subscriptionId" in declared and place.subscription == "" and is_deployment(declared):
-            place = Place()
-        if parent == "":
-            return place, place.id
-        if parent == "/":
-            return Place(), ""
-        if is_deployment(declared):
-            start, *rest = parts_of(parent)
-            if not isinstance(start, str):
-                raise Inconclusive("the scope of a nested deployment is known only at run time")
-            place = Place(management_group=text([start.rpartition("/")[2], *rest]))
-            return place, text([MANAGEMENT_GROUPS, place.management_group])
-        return place, _qualified(parent, place)
+    def _identify(self, node: Node, parent: Node | None) -> list[Any]:
+        """Works out the node's type, name, place and id. Returns the segments of its name."""
+        declared, scope = node.declared, node.scope
+        if not self._is_of_azure(declared):
+            raise Inconclusive("the resources of extensions are not evaluated")
+        if not declared.keys() >= {"type", "name", "apiVersion"}:
+            stop = Inconclusive if "apiProfile" in self._template else Malformed
+            raise stop("a resource needs a type, an API version and a name")
+        if not node.is_existing and not node.is_module and declared.keys() & _PLACE_KEYS[:2]:
+            raise Malformed("only a nested deployment can name a subscription or a resource group")
+        kind, name = _string(scope.value(declared["type"])), _string(scope.value(declared["name"]))
+        if not isinstance(kind, str):
+            raise Inconclusive("the resource's type is not known")
+        if parent and "." not in kind.partition("/")[0]:
+            kind, name = text([parent.type, "/", kind]), text([parent.name or "", "/", name])
+        node.type, node.name = kind, name
+        names = name_segments(name, kind.strip("/").count("/"))
+        for segment in (segment for segment in names if is_op(segment, "get") and is_op(segment.args[0], "split")):
+            scope.host.trace.take(Risk(segment, None))
+        given = {
+            key: self._assumptions.taken_as_given(_string(scope.value(declared[key])))
+            for key in _PLACE_KEYS
+            if key in declared
+        }
+        node.place, below = placed(self._place, given, is_module=node.is_module)
+        node.id = resource_id(carrying_secrets_of(list(given.values()), below), kind, names)
+        return names
 
-    def _named_by(self, declared: Resource, path: Path, scope: Scope, passed: set[_Loop]) -> list[Node]:
+    def _is_of_azure(self, declared: Resource) -> bool:
+        if (alias := declared.get("import", declared.get("extension"))) is None:
+            return True
+        extensions = lower_keys(self._template.get("imports")) | lower_keys(self._template.get("extensions"))
+        extension = lower_keys(extensions.get(str(alias).lower()))
+        return str(extension.get("provider", extension.get("name"))).lower() in ("az", "azureresourcemanager")
+
+    def _named_by(self, declared: Resource, path: Path, scope: Scope, passed: set[_Loop], *, is_on: bool) -> list[Node]:
+        """The invalid dependencies of a disabled resource are ignored."""
         nodes: list[Node] = []
         for position, entry in _entries_without_index(declared) if passed else enumerate(declared.get("dependsOn", ())):
-            with at(*path, "dependsOn", position):
-                found, loops = self.find(name := _string(scope.value(entry)))
-                if not found and not loops and isinstance(name, Symbolic):
-                    found, loops = self.find(scope._replace(is_deciding=True).value(entry))
-                if not found and not loops:
-                    stop = Inconclusive if isinstance(name, Symbolic) or self._may_match_later(name) else Failure
-                    raise stop("this dependency matches no resource of the template")
+            try:
+                with at(*path, "dependsOn", position):
+                    found, loops = self._dependency(entry, scope)
+            except Failure:
+                if is_on:
+                    raise
+                continue
             nodes += found
-            for loop in loops:  # Order passes through an empty loop.
-                nodes += loop.items or (
-                    [] if loop in passed else self._named_by(loop.declared, loop.path, loop.scope, passed | {loop})
-                )
+            for loop in loops:
+                nodes += loop.items
+                if not loop.items and loop not in passed:  # Order passes through an empty loop.
+                    nodes += self._named_by(loop.declared, loop.path, loop.scope, passed | {loop}, is_on=is_on)
         return nodes
 
-    def _may_match_later(self, name: str) -> bool:
-        return ("/" in name or not self._is_symbolic) and any(isinstance(node.id, Symbolic) for node in self.nodes)
+    def _dependency(self, entry: str, scope: Scope) -> tuple[list[Node], list[_Loop]]:
+        found, loops = self.find(name := _string(scope.value(entry)))
+        if not found and not loops and isinstance(name, Symbolic):
+            found, loops = self.find(scope._replace(is_deciding=True).value(entry))
+        if not found and not loops:
+            stop = Inconclusive if isinstance(name, Symbolic) or self.may_match(name) else Failure
+            raise stop("this dependency matches no resource of the template")
+        return found, loops
 
-    def find(self, name: Any) -> tuple[list[Node], list[_Loop]]:
+    def may_match(self, name: str) -> bool:
+        """Whether a resource with a symbolic id could turn out to be the one named."""
+        unknown = [node for node in self.nodes if isinstance(node.id, Symbolic)]
+        if "/" not in name:
+            return bool(name) and not self._is_symbolic and any(isinstance(node.name, Symbolic) for node in unknown)
+        kinds = {"/".join(node.type.lower().split("/")[:2]) + "/" for node in unknown}
+        return any(kind in id_key(name) for kind in kinds)
+
+    def find(self, name: Any, *, for_read: bool = False) -> tuple[list[Node], list[_Loop]]:
         if isinstance(name, str) and name in self._by_symbol:
             return [self._by_symbol[name]], []
         if isinstance(name, str) and name in self._loops_by_symbol:
             return [], [self._loops_by_symbol[name]]
         key = id_key(name)
-        return self._by_id.get(key) or self._by_name.get(key, []), self._loops.get(key, [])
+        nodes = self._by_id.get(key) or self._by_type_and_name.get(key, [])
+        if nodes and for_read and key == f"providers/{nodes[0].type_and_name}":
+            nodes = self._by_type_and_name[nodes[0].type_and_name]  # A tenant's id names no scope to tell them by.
+        if not nodes and not self._is_symbolic and (namesakes := self._by_name.get(key)):
+            first = next((node for node in namesakes if node.is_on), namesakes[0])
+            nodes = self._by_id[id_key(first.id)]
+        return nodes, self._loops.get(key, [])
+
+    def parent_of(self, resource: Any) -> Node | None:
+        """The nearest resource above it that this template deploys. ARM reads a child only after that."""
+        scope, providers, relative = id_key(resource).rpartition("providers/")
+        segments = relative.split("/")
+        for count in range((len(segments) - 2) | 1, 2, -2) if providers else ():
+            for node in self._by_id.get(scope + providers + "/".join(segments[:count]), ()):
+                if node.is_on and not node.is_existing:
+                    return node
+        return None
 
     def is_symbol(self, name: Any) -> bool:
         return isinstance(name, str) and (name in self._by_symbol or name in self._loops_by_symbol)
 
-
-def _qualified(scope: Any, place: Place) -> Any:
-    """The id of a `scope`. Of a full id, ARM keeps only what follows its group or subscription."""
-    start, *rest = parts_of(scope)
-    if not isinstance(start, str):
-        return scope
-    base, relative = place.id, start.lstrip("/")
-    if start.lower().startswith(("/subscriptions/", "/providers/")):
-        _, has_provider, relative = start.partition("/providers/")
-        if not has_provider:
-            return scope
-        base = place.id if place.subscription != "" else ""
-    return carrying_secrets_of(scope, text([base, "/providers/", relative, *rest]))
+    def is_bare_name(self, name: Any) -> bool:
+        return id_key(name) in self._by_name
 
 
 def _entries_without_index(declared: Resource) -> Iterator[tuple[int, str]]:

@@ -1,96 +1,80 @@
 """The parameters, variables and functions of one deployment."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from armnorm.diagnostics.limits import ARM_SECTION_ENTRIES
-from armnorm.evaluation.assumptions import Assumptions
-from armnorm.evaluation.declarations import BOUNDS, Declarations, broken_bound
-from armnorm.evaluation.errors import Failure, Inconclusive
-from armnorm.evaluation.graph import at
+from armnorm.evaluation.assumptions import Assumptions, ask_for_parameters
+from armnorm.evaluation.blueprints import Blueprint, Declared, Program
+from armnorm.evaluation.declarations import Type
+from armnorm.evaluation.errors import Failure, Inconclusive, Malformed, Rejection, at
 from armnorm.evaluation.places import Place
 from armnorm.evaluation.planning import is_reading
-from armnorm.evaluation.scope import Scope, is_property_loop
+from armnorm.evaluation.scope import Scope, parsed
 from armnorm.evaluation.surroundings import ID_FUNCTIONS, ONLY_AZURE_KNOWS, Target, built_id, describe
-from armnorm.evaluation.terms import choice, is_null, is_op, member
-from armnorm.evaluation.trace import Record, Trace
-from armnorm.evaluation.values import MISSING, Symbolic, as_secret, bounded, expect, lookup, origins_in
-from armnorm.template.structure import Template, lower_keys
+from armnorm.evaluation.terms import choice, in_each_branch, is_null, member
+from armnorm.evaluation.trace import Record, Risk, Trace
+from armnorm.evaluation.values import MISSING, Symbolic, as_secret, bounded, expect, is_op, lookup, origins_in
+from armnorm.expressions.nodes import is_call
+from armnorm.expressions.syntax import is_expression
+from armnorm.template.structure import lower_keys
 
 _STEPS_PER_DEPLOYMENT = 50
-_TYPE_KEYS_OF_2_0 = {"nullable", "$ref", "properties", "items", "additionalProperties", "prefixItems", "discriminator"}
 
 
 class Run:
     """What every level of one evaluation shares."""
 
-    def __init__(self, target: Target, assumptions: Assumptions) -> None:
-        self.target, self.assumptions = target, assumptions
+    def __init__(self, program: Program, target: Target, assumptions: Assumptions) -> None:
+        self.program, self.target, self.assumptions = program, target, assumptions
         self.trace = Trace()
+        self.ended: dict[str, Record] = {}
 
 
 class Invocation(NamedTuple):
-    """`arguments` are as in a parameters file. `location` is that of a deployment outside a resource group."""
-
-    template: Template
-    arguments: dict[str, Any]
+    blueprint: Blueprint
+    arguments: dict[str, Any]  # as in a parameters file
     place: Place
     record: Record
-    location: Any
+    link: Any = None  # the address of the template, if it is deployed by link
+    shows_arguments: bool = True  # whether `deployment()` has them
+    outer_values: tuple[Any, ...] = ()
 
 
 class Level:
     def __init__(self, run: Run, invocation: Invocation, read: Callable[[str, list[Any]], Any]) -> None:
         self.assumptions, self.trace = run.assumptions, run.trace
         self.scope = Scope(self)
-        self.declarations = Declarations(invocation.template)
         self._run, self._invocation, self._read = run, invocation, read
-        self._template = template = invocation.template
+        self._blueprint, self._template = invocation.blueprint, invocation.blueprint.template
         self._arguments = lower_keys(invocation.arguments)
         self._values: dict[tuple[str, str], Any] = {}
-        self._names = {
-            section: {name.lower(): name for name in template.get(section, ())}
-            for section in ("parameters", "variables")
-        }
-        self._variable_loops: dict[str, Any] = {}
-        if (key := self._names["variables"].get("copy")) and is_property_loop(key, template["variables"][key]):
-            self._variable_loops = {str(lookup(loop, "name")).lower(): loop for loop in template["variables"][key]}
-            del self._names["variables"]["copy"]
-            self._names["variables"] |= dict.fromkeys(self._variable_loops, key)
-        self._functions = {
-            f"{namespace['namespace']}.{name}".lower(): function
-            for namespace in template.get("functions", ())
-            for name, function in namespace["members"].items()
-        }
+        self._guids: Counter[str] = Counter()
 
     def start(self) -> None:
-        """ARM evaluates every parameter and variable, used or not."""
-        self.trace.spend(_STEPS_PER_DEPLOYMENT)
-        for section in ("parameters", "variables", "outputs"):
-            if len(self._names.get(section) or self._template.get(section) or ()) > ARM_SECTION_ENTRIES[section]:
-                raise Failure(f"the template has more than {ARM_SECTION_ENTRIES[section]} {section}")
-        for name in self._arguments.keys() - self._names["parameters"]:
-            raise Failure(f"a value is given for '{name}', which is not a parameter of the template")
-        if "languageVersion" not in self._template:
-            for section in ("parameters", "outputs"):
-                for name, declared in self._template.get(section, {}).items():
-                    if "type" not in declared or declared.keys() & _TYPE_KEYS_OF_2_0:
-                        with at(section, name):
-                            raise Failure("this declaration needs a `languageVersion`")
-        for section, names in self._names.items():
-            for name in names:
-                self._named(section, name)
+        """ARM evaluates every parameter, variable and assertion, used or not."""
+        blueprint = self._blueprint
+        self.trace.doubts.update((doubt, doubt) for doubt in blueprint.doubts)
+        self.trace.spend(_STEPS_PER_DEPLOYMENT + len(blueprint.parameters))
+        for name in self._invocation.arguments:
+            if name.lower() not in blueprint.parameters:
+                named = f"'{name}', which" if type(name) is str else "a name that"
+                raise Failure(f"a value is given for {named} is not a parameter of the template")
+        for name in blueprint.parameters:
+            self._named("parameters", name)
+        for name in blueprint.variables:
+            self._named("variables", name)
+        for name, test in lower_keys(self._template.get("asserts")).items():
+            with at("asserts", name):
+                if not self._passes(self.scope.value(test)):
+                    raise Rejection("the assertion does not hold")
 
     def call(self, name: str, args: list[Any], scope: Scope) -> Any:
         self.trace.spend(1)
         place = self._invocation.place
         if name in ("parameters", "variables") and len(args) == 1:
-            if isinstance(args[0], Symbolic):
-                raise Inconclusive(f"the name given to {name}() is known only at run time")
-            if origins_in(args[0]) and expect(args[0], str).lower() not in self._names[name]:
-                raise Failure(f"{name}() is given a secure value that names nothing")
-            return self._named(name, expect(args[0], str).lower())
+            return self._named(name, self._name_in(name, args[0]))
         if name in ID_FUNCTIONS:
             return built_id(name, args, place)
         if name in ("resourcegroup", "subscription", "managementgroup"):
@@ -100,102 +84,145 @@ class Level:
         if is_reading(name) or name == "resourceinfo":
             return self._read(name, args)
         if name in ("newguid", "utcnow"):
-            if scope.default_of is None:
-                raise Failure(f"{name}() is allowed only in a parameter's default")
-            return Symbolic(name, *args, identity=(self._invocation.record.id, scope.default_of, *args))
+            return self._fresh(name, args, scope.default_of)
         if name in ONLY_AZURE_KNOWS:
             return Symbolic(name, *args)
-        if name in self._functions:
-            return self._user_function(name, args)
-        if "." in name and not name.startswith("this."):
-            raise Failure(f"no function is named '{name}'")
+        if name in self._blueprint.functions:
+            return self._user_function(name, args, scope)
+        if name == "outer.value" and self._invocation.outer_values:
+            return member(list(self._invocation.outer_values), args[0])
+        if ("." in name and not name.startswith("this.")) or (name == "target" and not self._blueprint.version):
+            raise Malformed(f"no function is named '{name}'")
         raise Inconclusive(f"the function {name}() is unknown to armnorm")
+
+    def _name_in(self, section: str, given: Any) -> str:
+        if isinstance(given, Symbolic):
+            ask_for_parameters(given, f"the name given to {section}()")
+            raise Inconclusive(f"the name given to {section}() is known only at run time")
+        if (name := str(expect(given, str)).lower()) not in getattr(self._blueprint, section):
+            named = "that a secure value names" if origins_in(given) else f"'{name}'"
+            raise Failure(f"the {section[:-1]} {named} does not exist")
+        return name
+
+    def _fresh(self, name: str, args: list[Any], default_of: str | None) -> Symbolic:
+        """Each call of `newGuid()` gives another value."""
+        if default_of is None:
+            raise Malformed(f"{name}() is allowed only in a parameter's default")
+        self._guids[default_of] += name == "newguid"
+        which = (default_of, self._guids[default_of]) if name == "newguid" else ()
+        return Symbolic(name, *args, identity=(self._invocation.record.id, *which, *args))
 
     def _named(self, section: str, name: str) -> Any:
         value = self._values.get((section, name), MISSING)
         if value is MISSING:
-            if name not in self._names[section] or (section, name) in self._values:
-                fault = "refers to itself" if name in self._names[section] else "does not exist"
-                raise Failure(f"the {section[:-1]} '{name}' {fault}")
+            if (section, name) in self._values:
+                raise Malformed(f"a {section[:-1]} refers to itself")
             self._values[section, name] = MISSING
-            with at(section, spelled := self._names[section][name]):
-                value = self._values[section, name] = (
-                    self._parameter(spelled) if section == "parameters" else bounded(self._variable(name))
-                )
+            entry = getattr(self._blueprint, section)[name]
+            try:
+                with at(section, entry[0]):
+                    value = self._parameter(entry) if section == "parameters" else bounded(self._variable(*entry))
+            except Failure:
+                del self._values[section, name]  # A branch that may not be taken can be the first to ask.
+                raise
+            self._values[section, name] = value
         return value
 
-    def _variable(self, name: str) -> Any:
-        if loop := self._variable_loops.get(name):
-            return self.scope.items_of(loop)
-        return self.scope.value(self._template["variables"][self._names["variables"][name]], loops=True)
+    def _variable(self, key: str, loop: Any) -> Any:
+        return self.scope.items_of(loop) if loop else self.scope.value(self._template["variables"][key], loops=True)
 
-    def _supplied(self, name: str) -> Any:
-        return self._supplied_by(self._arguments.get(name.lower(), {}))
-
-    def _supplied_by(self, entry: Any) -> Any:
+    def _supplied(self, name: str, entry: Any) -> Any:
         if is_op(entry, "if"):
-            return choice(
-                entry.args[0], lambda: self._supplied_by(entry.args[1]), lambda: self._supplied_by(entry.args[2])
-            )
+            test, then, otherwise = entry.args
+            return choice(test, lambda: self._supplied(name, then), lambda: self._supplied(name, otherwise))
         if isinstance(entry, dict) and isinstance(vault := lookup(entry, "reference"), dict):
             return as_secret(Symbolic("keyvault", vault))
+        if isinstance(entry, dict) and lookup(entry, "expression") is not MISSING:
+            return self.assumptions.settled(Symbolic("external", name, identity=name.lower()))
         return self.assumptions.settled(member(entry, "value", default=None))
 
-    def _parameter(self, name: str) -> Any:
-        schema, record = self._template["parameters"][name], self._invocation.record
-        supplied = self._supplied(name)
-        value = supplied
+    def _parameter(self, declared: Declared) -> Any:
+        (name, schema, kind), record = declared, self._invocation.record
+        key = ("parameters", name.lower())
+        value = supplied = self._supplied(name, self._arguments.get(name.lower(), {}))
         if "defaultValue" in schema:  # Null selects the default.
-            default = self.scope._replace(default_of=name.lower())
-            value = choice(
-                self.assumptions.settled(is_null(supplied)),
-                lambda: default.value(schema["defaultValue"]),
-                lambda: supplied,
-            )
-        elif supplied is None and not self.declarations.resolved(schema).get("nullable"):
-            if record.parent:
-                raise Failure(f"the parameter '{name}' is given no value")
+            value = self._or_default(supplied, self.scope._replace(default_of=name.lower()), schema["defaultValue"])
+            if supplied is None:
+                record.defaulted.add(key)
+        elif supplied is None and not kind.is_nullable:
+            if record.parent or name.lower() in self._arguments:
+                raise Rejection(f"the parameter '{name}' is given no value")
             value = Symbolic("parameter", name, identity=name.lower())
-            record.omitted.add(name.lower())
-        value = self.declarations.checked(bounded(value), schema, f"the parameter '{name}'")
-        declared = self.declarations.resolved(schema)
-        if isinstance(value, Symbolic) and (bounds := {key: declared[key] for key in declared.keys() & BOUNDS}):
-            self.assumptions.limit(
-                value, repr(sorted(bounds.items())), lambda other: other is None or not broken_bound(other, bounds)
-            )
-        record.history["parameters", name.lower()] = value
-        if supplied is None and "defaultValue" in schema:
-            record.defaulted.add(("parameters", name.lower()))
-        if self.declarations.is_hidden(schema):
-            record.hidden.add(("parameters", name.lower()))
+        if value is not None or not kind.is_nullable:  # `validate` skips a null parameter.
+            value = self.checked(value, kind, f"the parameter '{name}'")
+        record.history[key] = value
+        if kind.hides(value):
+            record.hidden.add(key)
         return value
 
-    def _user_function(self, name: str, args: list[Any]) -> Any:
-        function = self._functions[name]
-        if len(args) != len(function["parameters"]):
-            raise Failure(f"{name}() takes {len(function['parameters'])} argument(s)")
-        arguments = {parameter["name"]: arg for parameter, arg in zip(function["parameters"], args, strict=True)}
-        return Scope(self, arguments=arguments).value(function["output"].get("value"))
+    def _or_default(self, supplied: Any, scope: Scope, default: Any) -> Any:
+        if is_op(supplied, "if"):
+            return in_each_branch(supplied, lambda branch: self._or_default(branch, scope, default))
+        return choice(self.assumptions.settled(is_null(supplied)), lambda: scope.value(default), lambda: supplied)
+
+    def checked(self, value: Any, declared: Type, where: str) -> Any:
+        """`value`, with its secure parts marked, if it fits the type."""
+        declared.check(value := declared.marked(bounded(value)), where, self)
+        return value
+
+    def hold(self, value: Symbolic, declared: Type) -> None:
+        self.trace.held.setdefault(value, {})[declared] = None
+        if declared.limits:
+            self.assumptions.limit(
+                value, declared.limits, lambda other: other is None or not declared.broken_limit(other)
+            )
+
+    def forbid(self, test: Symbolic, truth: bool) -> None:
+        self.trace.take(Risk(test, truth))
+
+    def validate(self, predicate: Any, value: Any) -> bool:
+        if not is_expression(predicate) or not is_call(function := parsed(predicate), "lambda", 2):
+            raise Malformed("`validate` needs a lambda with one variable")
+        try:
+            return self._passes(self.scope.as_lambda(function).run(value))
+        except Failure:
+            return False
+
+    def _passes(self, test: Any) -> bool:
+        if isinstance(test, Symbolic):
+            self.trace.take(Risk(test, False, is_intended=True))
+        return isinstance(test, Symbolic) or bool(expect(test, bool))
+
+    def _user_function(self, name: str, args: list[Any], caller: Scope) -> Any:
+        parameters, result, body = self._blueprint.functions[name]
+        if len(args) != len(parameters):
+            raise Malformed(f"{name}() takes {len(parameters)} argument(s)")
+        arguments = {}
+        for (key, declared), arg in zip(parameters.items(), args, strict=True):
+            declared.check(arg, f"the argument '{key}' of {name}()", self)
+            arguments[key] = declared.marked(arg)
+        scope = caller._replace(indexes={}, lambdas={}, arguments=arguments)
+        return self.checked(scope.value(body), result, f"the result of {name}()")
 
     @cached_property
     def _deployment(self) -> dict[str, Any]:
         invocation = self._invocation
-        properties: dict[str, Any] = {"template": {"contentVersion": self._template.get("contentVersion")}}
-        if self._template.get("languageVersion", "1.9-experimental") == "1.9-experimental":
-            secure = {
-                name
-                for name, spelled in self._names["parameters"].items()
-                if self.declarations.is_hidden(self._template["parameters"][spelled])
-            }
-            given = {name: self._supplied(name) for name in invocation.arguments}
-            properties = {
-                "template": Symbolic("template", invocation.record.id, known=properties["template"]),
-                "parameters": {
-                    name: {} if value is None else {"value": as_secret(value) if name.lower() in secure else value}
-                    for name, value in given.items()
-                },
-                "mode": "Incremental",
-                "provisioningState": "Accepted",
-            }
-        location = {"location": invocation.location} if invocation.place.group == "" else {}
+        about: dict[str, Any] = {
+            key: self._template[key] for key in ("contentVersion", "metadata") if key in self._template
+        }
+        properties: dict[str, Any] = {"templateLink": {"uri": invocation.link}} if invocation.link else {}
+        if self._blueprint.version in (None, "1.9-experimental"):
+            properties["template"] = Symbolic("template", invocation.record.id, known=about)
+            if invocation.shows_arguments:
+                properties["parameters"] = {name: self._as_given(name, e) for name, e in invocation.arguments.items()}
+            properties |= {"mode": "Incremental", "provisioningState": "Accepted"}
+        else:
+            properties["template"] = about
+        location = {"location": invocation.record.location} if invocation.place.group == "" else {}
         return {"name": invocation.record.name, **location, "properties": properties}
+
+    def _as_given(self, name: str, entry: Any) -> Any:
+        value = self._blueprint.parameters[name.lower()].type.marked(self._supplied(name, entry))
+        if isinstance(entry, dict) and lookup(entry, "expression") is not MISSING:
+            return {"expression": Symbolic("expression", name)}
+        return {} if value is None else {"value": value}

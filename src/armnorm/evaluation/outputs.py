@@ -3,67 +3,62 @@
 from collections.abc import Iterator
 from typing import Any
 
-from armnorm.evaluation.errors import Failure
-from armnorm.evaluation.graph import at
+from armnorm.evaluation.blueprints import Blueprint, Declared
+from armnorm.evaluation.errors import Rejection, at
 from armnorm.evaluation.level import Level
 from armnorm.evaluation.planning import PlannedRead, planned_reads
 from armnorm.evaluation.scope import Scope
-from armnorm.evaluation.terms import choice, in_each_branch, is_null, is_op
+from armnorm.evaluation.terms import choice, in_each_branch, is_null
 from armnorm.evaluation.trace import Record
-from armnorm.evaluation.values import bounded
-from armnorm.template.structure import Template
-
-_TYPE_NAMES = {"securestring": "SecureString", "secureobject": "SecureObject", "": "Object"}
+from armnorm.evaluation.values import is_op
 
 
-def _enabled(template: Template, scope: Scope) -> Iterator[tuple[str, dict[str, Any]]]:
-    for name, output in template.get("outputs", {}).items():
-        with at("outputs", name, "condition"):
-            is_on = scope.host.assumptions.truth(scope.value(output.get("condition", True)), "a condition")
+def _enabled(blueprint: Blueprint, scope: Scope) -> Iterator[Declared]:
+    for output in blueprint.outputs.values():
+        with at("outputs", output.name, "condition"):
+            is_on = scope.host.assumptions.truth(scope.value(output.schema.get("condition", True)), "a condition")
         if is_on:
-            yield name, output
+            yield output
 
 
-def planned_output_reads(template: Template, scope: Scope) -> Iterator[PlannedRead]:
-    for name, output in _enabled(template, scope):
+def planned_output_reads(blueprint: Blueprint, scope: Scope) -> Iterator[PlannedRead]:
+    for name, schema, _ in _enabled(blueprint, scope):
         with at("outputs", name):
-            for inner in scope.for_each(output["copy"], is_outermost=True) if "copy" in output else [scope]:
-                yield from planned_reads(
-                    output["copy"].get("input") if "copy" in output else output.get("value"), inner
-                )
+            loop = schema.get("copy")
+            for inner in scope.for_each(loop, is_outermost=True) if loop else [scope]:
+                yield from planned_reads(loop.get("input") if loop else schema.get("value"), inner)
 
 
-def evaluated_outputs(template: Template, level: Level, record: Record) -> dict[str, dict[str, Any]]:
+def evaluated_outputs(blueprint: Blueprint, level: Level, record: Record) -> dict[str, dict[str, Any]]:
     outputs = {}
-    for name, output in _enabled(template, level.scope):
+    for name, schema, declared in _enabled(blueprint, level.scope):
         with at("outputs", name):
             value: Any
-            if loop := output.get("copy"):
+            if loop := schema.get("copy"):
                 value = [scope.value(loop.get("input")) for scope in level.scope.for_each(loop, is_outermost=True)]
             else:
-                value = level.scope.value(output.get("value"))
-            declared = level.declarations.resolved(output)
-            if is_op(value, "if") and declared["type"] and not declared.get("nullable"):
+                value = level.scope.value(schema.get("value"))
+            if is_op(value, "if") and declared.kind and not declared.is_nullable:
                 value = in_each_branch(value, _not_null)
-            value = level.declarations.checked(bounded(value), output, f"the output '{name}'")
+            value = level.checked(value, declared, f"the output '{name}'")
         outputs[name] = {
-            "type": _TYPE_NAMES.get(declared["type"], declared["type"].title()),
+            "type": "Secure" * declared.is_secure + (declared.kind or "object").title(),
             "value": value,
-            "nullable": bool(declared.get("nullable")),
+            "nullable": declared.is_nullable,
         }
         record.history["outputs", name.lower()] = value
-        if level.declarations.is_hidden(output):
+        if declared.hides(value):
             record.hidden.add(("outputs", name.lower()))
     return outputs
 
 
 def _not_null(value: Any) -> Any:
     if value is None:
-        raise Failure("the output is null")
+        raise Rejection("the output is null")
     return value
 
 
-def shown_outputs(outputs: dict[str, dict[str, Any]], record: Record) -> dict[str, Any]:
+def shown_outputs(record: Record) -> dict[str, Any]:
     """As `reference()` returns them: a null or secure output has a type, but no value."""
 
     def shown(name: str, output: dict[str, Any]) -> Any:
@@ -73,4 +68,4 @@ def shown_outputs(outputs: dict[str, dict[str, Any]], record: Record) -> dict[st
         )
         return choice(has_none, lambda: typed, lambda: typed | {"value": value})
 
-    return {name: shown(name, output) for name, output in outputs.items()}
+    return {name: shown(name, output) for name, output in (record.outputs or {}).items()}

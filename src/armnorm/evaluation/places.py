@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from armnorm.evaluation.errors import Failure
-from armnorm.evaluation.terms import is_op, member, parts_of, text
-from armnorm.evaluation.values import Symbolic, carrying_secrets_of
+from armnorm.evaluation.errors import Failure, Inconclusive
+from armnorm.evaluation.terms import member, parts_of, text
+from armnorm.evaluation.values import Symbolic, carrying_secrets_of, is_op, origins_in
 
 MANAGEMENT_GROUPS = "/providers/Microsoft.Management/managementGroups/"
 
@@ -26,9 +26,51 @@ class Place(NamedTuple):
         )
 
 
+def placed(place: Place, given: dict[str, Any], *, is_module: bool) -> tuple[Place, Any]:
+    """The place that a nested deployment would run in, and the id that a resource with these keys hangs below."""
+    subscription, group, parent = (given.get(key, "") for key in ("subscriptionId", "resourceGroup", "scope"))
+    if subscription != "" or (group != "" and place.subscription != ""):
+        place = Place(place.subscription if subscription == "" else subscription, group)
+    elif "subscriptionId" in given and place.subscription == "" and is_module:
+        place = Place()
+    if parent == "":
+        return place, place.id
+    if parent == "/":
+        return Place(), ""
+    if is_module:
+        start, *rest = parts_of(parent)
+        if not isinstance(start, str):
+            raise Inconclusive("the scope of a nested deployment is known only at run time")
+        place = Place(management_group=carrying_secrets_of(parent, text([start.rpartition("/")[2], *rest])))
+        return place, place.id
+    return place, _qualified(parent, place)
+
+
+def _qualified(scope: Any, place: Place) -> Any:
+    """The id of a `scope`. Of a full id, ARM keeps only what follows its group or subscription."""
+    start, *rest = parts_of(scope)
+    if not isinstance(start, str):
+        return scope
+    base, relative = place.id, start.lstrip("/")
+    if start.lower().startswith(("/subscriptions/", "/providers/")):
+        _, has_provider, relative = start.partition("/providers/")
+        if not has_provider:
+            return scope
+        base = place.id if place.subscription != "" else ""
+    return text([base, "/providers/", relative, *rest])
+
+
 def id_key(value: Any) -> str:
     """Equal for two ids or names that ARM takes for equal."""
-    return "".join(part.lower() if isinstance(part, str) else repr(part) for part in parts_of(value)).strip("/")
+    return _without_case(value).strip("/")
+
+
+def _without_case(value: Any) -> str:
+    if is_op(value, "tolower") or is_op(value, "toupper"):
+        return _without_case(value.args[0])
+    if isinstance(value, Symbolic) and (parts := parts_of(value)) != [value]:
+        return "".join(map(_without_case, parts))
+    return value.lower() if isinstance(value, str) else repr(value)
 
 
 def name_segments(name: Any, count: int) -> list[Any]:
@@ -53,22 +95,17 @@ def _split_name(name: Any, count: int) -> list[Any]:
 def resource_id(parent: Any, kind: str, names: Sequence[Any], *, is_plain: bool = True) -> Any:
     """A resource group has a short id of its own, except as an extension, which is not `is_plain`."""
     namespace, *types = kind.strip("/").split("/")
-    if len(types) != len(names):
-        raise Failure(f"the type '{kind}' needs {len(types)} name(s), not {len(names)}")
+    if len(types) != len(names) or not types:
+        named = "" if origins_in(kind) else f" '{kind}'"
+        raise Failure(f"the type{named} needs {len(types)} name(s), not {len(names)}")
     whole: Any = names[0].args[0] if is_op(names[0], "get") else None
     if is_op(whole, "split") and names[1:] and list(names) == _split_name(whole.args[0], len(names)):
         names = name_segments(whole.args[0], len(names))
-    if is_plain and kind.lower() == "microsoft.resources/resourcegroups" and id_key(parent).count("/") == 1:
+    if is_plain and kind.lower().rstrip("/") == "microsoft.resources/resourcegroups" and id_key(parent).count("/") == 1:
         return text([parent, "/resourceGroups/", names[0]])
     if any(isinstance(name, str) and "/" in name for name in names):
         raise Failure("a name holds a slash, where the type has no level for it")
     # ARM drops an empty name, and the last level with it.
     pairs = zip(types, (name for name in names if name != ""), strict=False)
-    return text(
-        [
-            parent,
-            "/providers/",
-            namespace,
-            *([piece for pair in pairs for piece in ("/", pair[0], "/", pair[1])] or ["/"]),
-        ]
-    )
+    levels = [piece for pair in pairs for piece in ("/", pair[0], "/", pair[1])]
+    return text([parent, "/providers/", carrying_secrets_of(kind, namespace), *(levels or ["/"])])

@@ -62,3 +62,10 @@ def _known_up_front(test: Expr, scope: Scope) -> bool | None:
         return None if _reads(test) else scope.host.assumptions.truth(scope.evaluate(test))
     except Failure:
         return None
+
+
+def has_quote_in_text(value: Any) -> bool:
+    """Whether `value` is one expression with a literal that holds `'`."""
+    if not is_expression(value) or "''" not in value:
+        return False
+    return any(type(arg) is str and "'" in arg for node in calls_in(parsed(value)) for arg in node.args)

@@ -1,19 +1,25 @@
 """Evaluates expressions and JSON values, under the loop indexes and variables bound around them."""
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple, Protocol
 
 from armnorm.diagnostics import Problem
 from armnorm.diagnostics.limits import ARM_LOOP_ITEMS
 from armnorm.evaluation.assumptions import Assumptions
-from armnorm.evaluation.errors import Failure, Inconclusive, Undecided
-from armnorm.evaluation.functions import BUILTINS, apply
-from armnorm.evaluation.functions.lambdas import LAMBDA_FUNCTIONS
-from armnorm.evaluation.terms import choice, member
-from armnorm.evaluation.trace import Trace
-from armnorm.evaluation.values import MISSING, Symbolic, as_key, expect, is_integer, lookup, map_leaves
-from armnorm.expressions.nodes import Access, Call, Expr
+from armnorm.evaluation.builtins import apply
+from armnorm.evaluation.errors import Failure, Inconclusive, Malformed, Rejection
+from armnorm.evaluation.surroundings import ID_FUNCTIONS
+from armnorm.evaluation.terms import choice, is_null, member
+from armnorm.evaluation.trace import Guard, Risk, Trace
+from armnorm.evaluation.values import MISSING, Symbolic, as_key, expect, lookup, map_leaves, may_be_null
+from armnorm.expressions.nodes import Access, Call, Expr, calls_in, children
 from armnorm.expressions.syntax import parse
+from armnorm.functions import FUNCTIONS, TAKE_LAMBDAS, Lambda
+from armnorm.functions.values import INT64, is_integer
+
+_CACHED_EXPRESSIONS = 50_000
+_PURE = FUNCTIONS.keys() - ID_FUNCTIONS
 
 
 class Host(Protocol):
@@ -26,11 +32,16 @@ class Host(Protocol):
         """Any function that needs more than its arguments. `name` is in lower case."""
 
 
+@lru_cache(_CACHED_EXPRESSIONS)
 def parsed(text: str) -> Expr:
     try:
-        return parse(text)
+        node = parse(text)
     except Problem as problem:
-        raise (Inconclusive if problem.code == "ARM005" else Failure)(problem.message) from None
+        raise (Inconclusive if problem.code == "ARM005" else Malformed)(problem.message) from None
+    literals = (part for each in (node, *calls_in(node)) for part in (each, *children(each)))
+    if any(type(literal) is int and not -INT64 <= literal < INT64 for literal in literals):
+        raise Malformed("an integer does not fit 64 bits")
+    return node
 
 
 class Scope(NamedTuple):
@@ -40,6 +51,7 @@ class Scope(NamedTuple):
     arguments: dict[str, Any] | None = None  # inside a user-defined function
     default_of: str | None = None  # inside a parameter's default
     unknown_items: int = 0  # how many lambdas around this run over a symbolic array
+    guards: tuple[Guard, ...] = ()
     is_deciding: bool = False  # `if` assumes an answer, where a symbolic result would be of no use
 
     def value(self, value: Any, *, loops: bool = False) -> Any:
@@ -85,11 +97,11 @@ class Scope(NamedTuple):
                 result = _LAZY[name](self, name, node.args)
             else:
                 args = [arg if type(arg) is str else self.evaluate(arg) for arg in node.args]
-                result = apply(name, args) if name in BUILTINS else self._bound(name, args)
+                result = apply(name, args) if name in _PURE else self._bound(name, args)
         elif type(node) is Access:
             result = member(base := self.evaluate(node.base), self.evaluate(node.key))
             if type(base) is Symbolic and type(result) is Symbolic and result.op == "get" and result.args[0] == base:
-                self.host.trace.risks.setdefault((result, None), "it has to exist")
+                self.host.trace.take(Risk(result, None, self.guards))
         else:
             return node
         return self.host.assumptions.settled(result) if type(result) is Symbolic else result
@@ -110,61 +122,82 @@ class Scope(NamedTuple):
             raise Failure("if() takes 3 arguments")
         test = self.evaluate(args[0])
         test = self.host.assumptions.truth(test) if self.is_deciding else test
+        return choice(test, lambda: self._given(test, True, args[1]), lambda: self._given(test, False, args[2]))
 
-        def branch(truth: bool) -> Any:
-            try:
-                return self.evaluate(args[1 if truth else 2])
-            except Failure:
-                if isinstance(test, Symbolic):
-                    self.host.trace.risks.setdefault((test, truth), f"it must not be {str(truth).lower()}")
-                raise
+    def _given(self, test: Any, truth: bool, node: Expr) -> Any:
+        """Evaluates what ARM evaluates only if `test` is `truth`."""
+        if not isinstance(test, Symbolic):
+            return self.evaluate(node)
+        try:
+            return self._replace(guards=(*self.guards, Guard(test, truth))).evaluate(node)
+        except Failure as failure:
+            self.host.trace.take(Risk(test, truth, self.guards, isinstance(failure, Rejection)))
+            raise
 
-        return choice(test, lambda: branch(True), lambda: branch(False))
-
-    def _junction(self, name: str, args: tuple[Expr, ...]) -> Any:
-        """`and` and `or` stop at the first argument that settles them."""
-        unknown = []
+    def _until_settled(self, name: str, args: tuple[Expr, ...]) -> Any:
+        """`and`, `or` and `coalesce` stop at the first argument that settles them."""
+        if len(args) < 2:
+            return apply(name, [self.evaluate(arg) for arg in args])
+        values: list[Any] = []
+        scope, test, goes_on = self, None, name != "or"
         for arg in args:
-            if isinstance(value := self.evaluate(arg), Symbolic):
-                unknown.append(value)
-            elif expect(value, bool) == (name == "or"):
-                return value
-        return Symbolic(name, *unknown) if unknown[1:] else unknown[0] if unknown else name == "and"
+            try:
+                values.append(value := scope._given(test, goes_on, arg))
+            except Failure:
+                if test is None:
+                    raise
+                # A deployment that succeeds has stopped before this argument.
+                return apply(name, values) if name == "coalesce" else not goes_on
+            answer = is_null(value) if name == "coalesce" and may_be_null(value) else name != "coalesce" and value
+            if isinstance(answer, Symbolic):
+                scope = scope if test is None else scope._replace(guards=(*scope.guards, Guard(test, goes_on)))
+                test = answer
+            elif expect(answer, bool) != goes_on:
+                break
+        return apply(name, values) if values[1:] else values[0]
 
     def _with_lambdas(self, name: str, args: tuple[Expr, ...]) -> Any:
-        given = [arg if type(arg) is Call and arg.name == "lambda" else self.evaluate(arg) for arg in args]
-        try:
-            return LAMBDA_FUNCTIONS[name](*(self._callable(arg) if type(arg) is Call else arg for arg in given))
-        except TypeError:
-            raise Failure(f"{name}() is given the wrong arguments") from None
-        except Undecided:
-            return Symbolic(name, *(self._on_unknown_item(arg) if type(arg) is Call else arg for arg in given))
+        given = [_lambda_in(arg) or self.evaluate(arg) for arg in args]
+        return apply(
+            name,
+            [self.as_lambda(arg) if type(arg) is Call else arg for arg in given],
+            lambda: [self._as_term(arg, given[0]) if type(arg) is Call else arg for arg in given],
+        )
 
-    def _callable(self, function: Call) -> Callable[..., Any]:
-        *names, body = function.args
+    def as_lambda(self, function: Call) -> Lambda:
+        names = [name.lower() for name in map(self.evaluate, function.args[:-1]) if isinstance(name, str)]
+        if not names or len(names) < len(function.args) - 1:
+            raise Malformed("lambda() needs the names of its variables, and a body")
 
         def run(*values: Any) -> Any:
             self.host.trace.spend(1)
-            bound = {str(name).lower(): value for name, value in zip(names, values, strict=False)}
-            return self._replace(lambdas={**self.lambdas, **bound}).evaluate(body)
+            bound = dict(zip(names, values, strict=False))
+            return self._replace(lambdas={**self.lambdas, **bound}).evaluate(function.args[-1])
 
-        return run
+        return Lambda(len(names), run)
 
-    def _on_unknown_item(self, function: Call) -> Any:
+    def _as_term(self, function: Call, items: Any) -> Symbolic:
         """What the lambda does, in a form that does not depend on the names of its variables."""
-        items = [Symbolic("item", self.unknown_items, position) for position in range(len(function.args))]
+        variables = [Symbolic("variable", self.unknown_items, at) for at in range(len(function.args) - 1)]
+        inner = self._replace(unknown_items=self.unknown_items + 1, guards=(*self.guards, Guard(variables[0], items)))
         try:
-            return self._replace(unknown_items=self.unknown_items + 1)._callable(function)(*items)
+            return Symbolic("lambda", *variables, inner.as_lambda(function).run(*variables))
         except Failure:
-            return Symbolic("fail")
+            return Symbolic("lambda", *variables, Symbolic("fail", ""))
 
 
 _LAZY: dict[str, Callable[[Scope, str, tuple[Expr, ...]], Any]] = {
     "if": Scope._if,
-    "and": Scope._junction,
-    "or": Scope._junction,
-    **dict.fromkeys(LAMBDA_FUNCTIONS, Scope._with_lambdas),
+    **dict.fromkeys(("and", "or", "coalesce"), Scope._until_settled),
+    **dict.fromkeys(TAKE_LAMBDAS, Scope._with_lambdas),
 }
+
+
+def _lambda_in(node: Expr) -> Call | None:
+    """ARM ignores what follows the call."""
+    if type(node) is Access:
+        return _lambda_in(node.base)
+    return node if type(node) is Call and node.name.lower() == "lambda" else None
 
 
 def is_property_loop(key: str, value: Any) -> bool:

@@ -23,13 +23,14 @@ GUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)
 
 
 class Target(NamedTuple):
-    """Where the root template is deployed, and under which name."""
+    """Where the root template is deployed, under which name, and from which link."""
 
     subscription: str = "00000000-0000-0000-0000-000000000001"
     resource_group: str = "rg"
     location: str = "eastus"
     management_group: str = "mg"
     deployment_name: str = "main"
+    template_url: str = "https://offer.invalid/mainTemplate.json"
 
     def place_for(self, schema: str) -> Place:
         kind = schema.lower().rpartition("/")[2]
@@ -64,8 +65,19 @@ def built_id(function: str, args: list[Any], place: Place) -> Any:
     for arg in args:
         if not isinstance(arg, Symbolic):
             expect(arg, str)
+    if "//" in "/" + args[position] or any(map(_may_be_guid, args[first:position][:1])):
+        return Symbolic(function, *args, identity=(id_key(place.id), *args))
+    if any(isinstance(arg, str) and "/" in arg for arg in args[position + 1 :]):
+        raise Failure(f"{function}() is given a name that holds a slash")
     return resource_id(
         _parent(function, args[:position], place), args[position], args[position + 1 :], is_plain=not first
+    )
+
+
+def _may_be_guid(text: Any) -> bool:
+    """.NET also reads one in braces, or with space around it."""
+    return (
+        isinstance(text, str) and not GUID.fullmatch(text) and bool(re.search(r"^[\s{(]|\s$", text)) and len(text) > 32
     )
 
 
@@ -73,13 +85,15 @@ def _parent(function: str, given: list[Any], place: Place) -> Any:
     if len(given) > {"resourceid": 2, "tenantresourceid": 0}.get(function, 1):
         raise Failure(f"{function}() has too many arguments before the resource type")
     if function == "extensionresourceid":
-        if not id_key(given[0]):
+        if isinstance(given[0], str) and "/" not in given[0].strip("/"):
             raise Failure("extensionResourceId() needs the id of a resource")
         if isinstance(given[0], Symbolic):
             return given[0]
-        whole = "/" + given[0].strip("/")
+        whole = "/" + "/".join(filter(None, given[0].split("/")))
         return carrying_secrets_of(given[0], whole)
     if function == "managementgroupresourceid":
+        if not given and place.management_group == "":
+            raise Failure("managementGroupResourceId() needs a management group at this scope")
         return text([MANAGEMENT_GROUPS, given[0] if given else place.management_group])
     if function == "tenantresourceid":
         return ""

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
+from armnorm.diagnostics import Path
+from armnorm.evaluation.declarations import Type
 from armnorm.evaluation.errors import Inconclusive
 from armnorm.evaluation.places import id_key
 from armnorm.evaluation.values import Symbolic
@@ -24,6 +26,9 @@ class Request:
     after: int
     deployment: "Record"
     action: str = ""
+    name: Any = None
+    source: Path = ()  # where the resource is declared
+    is_incidental: bool = False  # only disabled resources ask for it, so ARM may or may not send it
     number: int = 0
 
     @cached_property
@@ -33,27 +38,54 @@ class Request:
 
 @dataclass
 class Record:
-    """One deployment. `history` holds its parameters and outputs by section and name, and `hidden` the secure ones."""
+    """One deployment. `history` holds what it was given and what it returned, and `hidden` names the secure parts."""
 
     id: Any
     name: Any
+    place: Any
+    location: Any  # which counts outside a resource group
     parent: "Record | None"
-    settings: Any = None
+    settings: dict[str, Any] = field(default_factory=dict)
     history: dict[tuple[str, str], Any] = field(default_factory=dict)
     hidden: set[tuple[str, str]] = field(default_factory=set)
-    omitted: set[str] = field(default_factory=set)
     defaulted: set[tuple[str, str]] = field(default_factory=set)
+    outputs: dict[str, dict[str, Any]] | None = None  # once it has ended
+
+
+class Guard(NamedTuple):
+    """What is evaluated only if `term` is `value`. A lambda's variable has the array that it runs over instead."""
+
+    term: Symbolic
+    value: Any
+
+
+class Risk(NamedTuple):
+    """The deployment fails if `term` turns out to be `truth` or, without a truth, not to exist."""
+
+    term: Symbolic
+    truth: bool | None
+    guards: tuple[Guard, ...] = ()
+    is_intended: bool = False
 
 
 @dataclass
 class Trace:
     requests: list[Request] = field(default_factory=list)
     deployments: list[Record] = field(default_factory=list)
-    outputs: dict[str, dict[str, Any]] = field(default_factory=dict)
-    interface: dict[tuple[str, str], str] = field(default_factory=dict)  # the root's parameters and outputs
-    # Symbolic values that make the deployment fail unless they are a certain way.
-    risks: dict[tuple[Symbolic, bool | None], str] = field(default_factory=dict)
+    risks: dict[tuple[Symbolic, bool | None], list[Risk]] = field(default_factory=dict)
+    held: dict[Symbolic, dict[Type, None]] = field(default_factory=dict)  # the types that a symbolic value must have
+    doubts: dict[object, str] = field(default_factory=dict)  # what some version of ARM would stumble over
+    unfollowed: list[Request] = field(default_factory=list)  # deployments whose template is somewhere else
+    reached: set[Path] = field(default_factory=set)  # the declarations of what is deployed
     steps: int = 0
+
+    @property
+    def outputs(self) -> dict[str, dict[str, Any]]:
+        return self.deployments[0].outputs or {}
+
+    @cached_property
+    def writes(self) -> list[Request]:
+        return [request for request in self.requests if request.method == "PUT"]
 
     def spend(self, steps: int) -> None:
         self.steps += steps
@@ -68,11 +100,32 @@ class Trace:
         self.requests.append(request)
         return 1 << request.number
 
+    def take(self, risk: Risk) -> None:
+        if risk.term.op == "not" and risk.truth is not None:
+            risk = risk._replace(term=risk.term.args[0], truth=not risk.truth)
+        self.risks.setdefault((risk.term, risk.truth), []).append(risk)
+
     @cached_property
     def outside_reads(self) -> list[Request]:
         """The reads of what this deployment has not written by then, which therefore has to exist."""
         written: dict[str, int] = {}
-        for request in self.requests:
-            if request.method == "PUT":
-                written[request.key] = written.get(request.key, 0) | 1 << request.number
-        return [r for r in self.requests if r.method != "PUT" and not written.get(r.key, 0) & r.after]
+        for request in self.writes:
+            written[request.key] = written.get(request.key, 0) | 1 << request.number
+        nested = {id_key(record.id) for record in self.deployments}
+        reads = (request for request in self.requests if request.method != "PUT" and request.key not in nested)
+        return [read for read in reads if not written.get(read.key, 0) & read.after]
+
+    def predecessors(self, request: Request) -> list[Request]:
+        """The writes and the reads of outside resources that it waits for directly."""
+        direct, remaining = [], request.after
+        while remaining:
+            latest = self.requests[remaining.bit_length() - 1]
+            remaining ^= 1 << latest.number
+            if latest.method == "PUT" or latest.number in self._outside:
+                direct.append(latest)
+                remaining &= ~latest.after
+        return direct[::-1]
+
+    @cached_property
+    def _outside(self) -> set[int]:
+        return {request.number for request in self.outside_reads}

@@ -4,13 +4,22 @@ from collections.abc import Callable, Iterator
 from hashlib import blake2b
 from typing import Any, TypeAlias, cast
 
-from armnorm.evaluation.errors import Failure, Inconclusive, Undecided
+from armnorm.evaluation.errors import Failure, Inconclusive
+from armnorm.functions import Undecided, Unknown
+from armnorm.functions.values import is_integer, type_name
 
 Origins: TypeAlias = frozenset[str]
 MAX_ITEMS = 1_000_000
 MAX_TEXT = 4_000_000
 MISSING: Any = object()
 LISTED = "listed "  # starts the origin of what a list* call returns
+TESTS = frozenset(
+    "not and or equals empty contains startswith endswith like less lessorequals greater greaterorequals".split()  # noqa: SIM905
+)
+_MAY_BE_NULL = frozenset(
+    "get if item variable first last coalesce json base64tojson reduce tryget indexfromend tryindexfromend".split()  # noqa: SIM905
+)
+_NEVER_EMPTY = frozenset({"guid", "uniquestring", "newguid", "utcnow", "resource", "sample"})
 
 
 class Secret(str):
@@ -27,13 +36,13 @@ class SecretFloat(float):
     origins: Origins
 
 
-class UnknownKey(str):
+class UnknownKey(str, Unknown):
     """A key of an object that is itself symbolic. Its text is unique to that value."""
 
     value: "Symbolic"
 
 
-class Symbolic:
+class Symbolic(Unknown):
     """The result of `op(*args)`, which is unknown offline. Two with equal keys have equal values.
 
     `known` holds those of its members that are known all the same. `sources` are the resource members and the
@@ -47,12 +56,21 @@ class Symbolic:
         self.key = blake2b(
             repr((op, identity or canonical(list(args)))).encode(errors="replace"), digest_size=12
         ).hexdigest()
-        self.origins = origins_in(list(args))
-        inner = [leaf for leaf in leaves(list(args)) if isinstance(leaf, Symbolic)]
+        marked = [leaf for leaf in leaves(list(args)) if hasattr(leaf, "origins")]
+        self.origins: Origins = frozenset().union(*(leaf.origins for leaf in marked))
         is_source = op in ("resource", "list", "parameter") or (op == "get" and args[0] in args[0].sources)
         self.sources: tuple[Symbolic, ...] = (
-            (self,) if is_source else tuple(dict.fromkeys(s for leaf in reversed(inner) for s in leaf.sources))
+            (self,) if is_source else tuple(dict.fromkeys(s for leaf in marked for s in getattr(leaf, "sources", ())))
         )
+
+    def equals(self, other: Any) -> bool:
+        if self == other:
+            return True
+        if self.op == "if":  # One of its branches may be a marker.
+            raise Undecided
+        if (other is None and not may_be_null(self)) or is_marker(other) or (other == "" and is_never_empty(self)):
+            return False
+        raise Undecided
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Symbolic) and other.key == self.key
@@ -64,19 +82,53 @@ class Symbolic:
         return f"<{self.key}>"
 
 
-def leaves(value: Any) -> Iterator[Any]:
-    """Values share their parts, so a small template can describe a huge one. This is where that is noticed."""
-    pending, budget = [value], MAX_ITEMS
+def is_op(value: Any, op: str) -> bool:
+    return isinstance(value, Symbolic) and value.op == op
+
+
+def may_be_null(value: Any) -> bool:
+    return value is None or (isinstance(value, Symbolic) and value.op in _MAY_BE_NULL)
+
+
+def is_never_empty(value: Symbolic) -> bool:
+    if value.op in ("text", "tolower", "toupper"):
+        return any(is_never_empty(part) if isinstance(part, Symbolic) else part != "" for part in value.args)
+    return value.op in _NEVER_EMPTY or value.op.endswith("resourceid")
+
+
+def is_marker(value: Any) -> bool:
+    """A value that stands for "unset", and that Azure is taken never to return: `__x__`, or an integer past 2^52."""
+    if isinstance(value, list | dict):
+        return bool(value) and all(map(is_marker, value))
+    return abs(value) > 2**52 if is_integer(value) else isinstance(value, str) and value.startswith("__")
+
+
+def terms_in(value: Any, ends_at: Callable[[Symbolic], bool] = lambda term: False) -> Iterator[Symbolic]:
+    """Each symbolic value in `value` once, and those that it is made from."""
+    seen, pending = set(), [value]
     while pending:
-        value = pending.pop()
-        if (budget := budget - 1) < 0:
+        for leaf in leaves(pending.pop()):
+            if isinstance(leaf, Symbolic) and (leaf, leaf.origins) not in seen:
+                seen.add((leaf, leaf.origins))
+                yield leaf
+                if not ends_at(leaf):
+                    pending.append(list(leaf.args))
+
+
+def leaves(value: Any) -> list[Any]:
+    """Values share their parts, so a small template can describe a huge one. This is where that is noticed."""
+    found, pending, budget = [], [[value]], MAX_ITEMS
+    while pending:
+        if (budget := budget - len(parts := pending.pop())) < 0:
             raise Inconclusive(f"a value has more than {MAX_ITEMS:,} parts")
-        if isinstance(value, dict):
-            pending += [*value.values(), *(key_value(key) for key in value if type(key) is not str)]
-        elif isinstance(value, list):
-            pending += value
-        else:
-            yield value
+        for part in parts:
+            if type(part) is dict:
+                pending.append([*part.values(), *(key_value(key) for key in part if type(key) is not str)])
+            elif type(part) is list:
+                pending.append(part)
+            else:
+                found.append(part)
+    return found
 
 
 def as_key(value: Any) -> str:
@@ -92,12 +144,12 @@ def key_value(key: str) -> Any:
 
 
 def canonical(value: Any) -> Any:
-    """A hashable form in which true is not 1, and the order of keys does not count."""
+    """A hashable form in which neither true nor 1.0 is 1, and the order of keys does not count."""
     if isinstance(value, dict):
         return ("{}", *sorted((str(key), canonical(member)) for key, member in value.items()))
     if isinstance(value, list):
         return ("[]", *map(canonical, value))
-    return (str(value),) if isinstance(value, bool) else value
+    return (str(value),) if isinstance(value, bool | float) else value
 
 
 def bounded(value: Any) -> Any:
@@ -112,7 +164,11 @@ def is_concrete(value: Any) -> bool:
 
 
 def origins_in(value: Any) -> Origins:
-    return frozenset(origin for leaf in leaves(value) for origin in getattr(leaf, "origins", ()))
+    origins: Origins = frozenset()
+    for leaf in leaves(value) if type(value) in (list, dict) else (value,):
+        if type(leaf) is not str and (more := getattr(leaf, "origins", None)):
+            origins |= more
+    return origins
 
 
 def map_leaves(value: Any, change: Callable[[Any], Any]) -> Any:
@@ -149,15 +205,6 @@ def carrying_secrets_of(source: Any, derived: Any) -> Any:
     return as_secret(derived, origins) if (origins := origins_in(source)) else derived
 
 
-def is_integer(value: Any) -> bool:
-    return isinstance(value, int) and not isinstance(value, bool)
-
-
-def type_name(value: Any) -> str:
-    kinds = ((bool, "Boolean"), (int, "Integer"), (float, "Float"), (str, "String"), (list, "Array"), (dict, "Object"))
-    return next((name for kind, name in kinds if isinstance(value, kind)), "Null")
-
-
 def lookup(holder: dict[str, Any], key: str) -> Any:
     """A member, whatever its case, or `MISSING`."""
     if key in holder:
@@ -167,9 +214,7 @@ def lookup(holder: dict[str, Any], key: str) -> Any:
 
 
 def expect(value: Any, *kinds: type) -> Any:
-    if isinstance(value, Symbolic):
-        raise Undecided
-    if not isinstance(value, kinds) or (isinstance(value, bool) and bool not in kinds and object not in kinds):
-        wanted = " or ".join(type_name(kind()) for kind in kinds)
-        raise Failure(f"expected a value of type {wanted}, found {type_name(value)}")
+    """Raises `Undecided` for a symbolic value."""
+    if type(value) not in kinds and type_name(value) not in (wanted := [type_name(kind()) for kind in kinds]):
+        raise Failure(f"expected a value of type {' or '.join(wanted)}, found {type_name(value)}")
     return value

@@ -1,30 +1,26 @@
 """Whether two templates deploy the same, for given or for generated parameters."""
 
-from collections.abc import Iterator
-from typing import Any, Literal, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
 from armnorm.diagnostics import jmespath_of
 from armnorm.diagnostics.limits import deep_input_allowed
 from armnorm.evaluation.assumptions import Assumptions
-from armnorm.evaluation.comparison import differences
-from armnorm.evaluation.deployment import trace_of
-from armnorm.evaluation.errors import Failure, Stop
-from armnorm.evaluation.samples import ALL_SET, Samples
+from armnorm.evaluation.blueprints import Program
+from armnorm.evaluation.coverage import Coverage, Reach, unexplained
+from armnorm.evaluation.deployment import start_of
+from armnorm.evaluation.errors import Failure, Rejection, Stop
+from armnorm.evaluation.exploration import Exploration
+from armnorm.evaluation.interface import Probe, in_interface, probes
+from armnorm.evaluation.parameter_sets import ParameterSets, Values, as_arguments
 from armnorm.evaluation.surroundings import Target
 from armnorm.evaluation.trace import Trace
-from armnorm.template.normalizing import normalized
-from armnorm.template.structure import Template
+from armnorm.evaluation.trials import Arguments, Judge, Outcome, Pair, Trial, Verdict
+from armnorm.evaluation.values import is_concrete
 
-Verdict = Literal["equivalent", "different", "inconclusive"]
-
-
-class Trial(NamedTuple):
-    """One parameter set. "rejected" is for a generated set that the original does not accept."""
-
-    parameters: str
-    verdict: Literal[Verdict, "rejected"]
-    reason: str = ""
-    path: str | None = None
+_LEAST_SHARE = 0.5
+_STEPS_FOR_PROBES = 400_000
+_DECLARATIONS = "the declarations"
 
 
 class Verification(NamedTuple):
@@ -34,79 +30,151 @@ class Verification(NamedTuple):
     reason: str
     path: str | None
     trials: list[Trial]
+    coverage: Coverage
+
+
+class _Settled(Exception):
+    """A difference is found, and nothing that follows could change the verdict."""
 
 
 @deep_input_allowed()
-def compare(before: Template, after: Template, given: list[tuple[str, dict[str, Any]]], target: Target) -> Verification:
+def compare(
+    before: Program,
+    after: Program,
+    given: list[tuple[str, Arguments]],
+    target: Target,
+    *,
+    checks_may_be_lost: bool = False,
+    on_progress: Callable[[int], object] | None = None,
+) -> Verification:
     """`given` holds named sets of arguments. If it is empty, sets are generated."""
-    pair = _Pair(before, after, target)
-    trials = [pair.trial(name, arguments) for name, arguments in given] if given else list(pair.generated_trials())
-    for verdict in ("different", "inconclusive"):
-        if first := next((trial for trial in trials if trial.verdict == verdict), None):
-            return Verification(verdict, first.reason, first.path, trials)
-    if all(trial.verdict == "rejected" for trial in trials):
-        return Verification(
-            "inconclusive", f"no generated parameter set deploys: {trials[0].reason}", trials[0].path, trials
-        )
-    return Verification("equivalent", "", None, trials)
+    pair = Pair(before, after, target, on_progress)
+    run = _Run(Judge(pair, checks_may_be_lost=checks_may_be_lost))
+    try:
+        run.compare_declarations()
+        for name, arguments in given:
+            run.given(name, arguments)
+        if not given:
+            run.generated()
+        run.compare_unreached()
+    except _Settled:
+        pass
+    except Stop as stop:
+        run.trials.append(Trial(_DECLARATIONS, "inconclusive", stop.message, stop.path))
+    return run.verification(is_generated=not given)
 
 
-class _Pair:
-    def __init__(self, before: Template, after: Template, target: Target) -> None:
-        self._templates, self._target = (before, after), target
+class _Run:
+    def __init__(self, judge: Judge) -> None:
+        self._judge, self._pair = judge, judge.pair
+        self._roots = [program.root for program in judge.pair.programs]
+        self.trials: list[Trial] = []
+        self._reach = [Reach(program) for program in judge.pair.programs]
+        self._rejects_on_purpose = True
+        self._probed = self._untried = 0
+        self._sets = ParameterSets([], judge.pair.target)
 
-    def generated_trials(self) -> Iterator[Trial]:
-        try:
-            samples = Samples(normalized(self._templates[0]))
-            for name, values in samples.sets():
-                yield (trial := self._generated(name, values))
-                if name == ALL_SET and trial.verdict == "rejected":
-                    yield from (self._generated(*each) for each in samples.each_optional_alone())
-        except Stop as stop:
-            yield Trial("generated", "inconclusive", stop.message)
+    def _record(self, trial: Trial, outcomes: list[Outcome]) -> None:
+        self.trials.append(trial)
+        if trial.verdict in ("equivalent", "different"):
+            for outcome in outcomes:
+                for reach, trace in zip(self._reach, outcome[:2], strict=True):
+                    reach.add(trace) if isinstance(trace, Trace) else None
+        if trial.verdict == "different":
+            raise _Settled
 
-    def _generated(self, name: str, values: dict[str, Any]) -> Trial:
-        return self.trial(name, {key: {"value": value} for key, value in values.items()}, is_generated=True)
+    def compare_declarations(self) -> None:
+        before, after = self._roots
+        for found in in_interface(before, after):
+            self._record(Trial(_DECLARATIONS, "different", found.message, found.path), [])
+        self._sets = ParameterSets(list(before.parameters.values()), self._pair.target)
+        self._probes = list(probes(before, after))
+        for probe in self._probes:
+            if probe.old_admits and not probe.new_admits and not self._rejects(0, probe):
+                reason = f"only the original accepts {probe.label}"
+                self._record(
+                    Trial(_DECLARATIONS, "different", reason, jmespath_of(("parameters", probe.parameter))), []
+                )
 
-    def trial(self, name: str, arguments: dict[str, Any], *, is_generated: bool = False) -> Trial:
-        likely = Assumptions(guess_counts=True)
-        trial = self._trial_under(likely, name, arguments, is_generated)
-        if trial.verdict != "equivalent" or not likely.made:
-            return trial
-        # The other answers may contradict each other, so a difference under them is not certain.
-        other = self._trial_under(Assumptions(contrary=True, guess_counts=True), name, arguments, True)
-        if other.verdict in ("equivalent", "rejected"):
-            return trial
-        return Trial(name, "inconclusive", f"if run-time values are empty or false: {other.reason}", other.path)
+    def _rejects(self, side: int, probe: Probe) -> bool:
+        """Whether a template turns the value down at its start, in so many words."""
+        return isinstance(self._start(side, self._sets.base | {probe.parameter: probe.value}), Rejection)
 
-    def _trial_under(self, assumptions: Assumptions, name: str, arguments: dict[str, Any], may_reject: bool) -> Trial:
-        def outcome(template: Template) -> Trace | Stop:
-            try:
-                return trace_of(template, arguments, self._target, assumptions)
-            except Stop as stop:
-                return stop
+    def _start(self, side: int, values: Values) -> Trace | Stop:
+        return self._pair.evaluated(side, as_arguments(values), Assumptions(guess_counts=True), start_of)
 
-        try:
-            before, after = assumptions.run_until_settled(lambda: [outcome(template) for template in self._templates])
-        except Stop as stop:
-            return Trial(name, "inconclusive", stop.message)
-        if isinstance(before, Failure) and may_reject:
-            return Trial(name, "rejected", f"the original fails: {before.message}", jmespath_of(before.keys))
-        stops = {
-            side: found for side, found in (("the original", before), ("the result", after)) if isinstance(found, Stop)
-        }
-        for side, stop_reason in stops.items():
-            if not isinstance(stop_reason, Failure):
-                return Trial(name, "inconclusive", f"in {side}, {stop_reason.message}", jmespath_of(stop_reason.keys))
-        if isinstance(before, Stop) or isinstance(after, Stop):
-            side, failure = next(iter(stops.items()))
-            if len(stops) == 2:
-                return Trial(name, "inconclusive", f"both fail: {failure.message}", jmespath_of(failure.keys))
-            return Trial(name, "different", f"only {side} fails: {failure.message}", jmespath_of(failure.keys))
-        try:
-            found = list(differences(before, after))
-        except (Stop, RecursionError):
-            return Trial(name, "inconclusive", "a value is too large or too deep to compare")
-        if first := next((each for each in found if each.is_certain), found[0] if found else None):
-            return Trial(name, "different" if first.is_certain else "inconclusive", first.message, first.path)
-        return Trial(name, "equivalent")
+    def given(self, name: str, arguments: Arguments) -> None:
+        trial, outcomes = self._judge.trial(name, arguments)
+        self._rejects_on_purpose &= isinstance(outcomes[0].before, Rejection)
+        self._record(trial, outcomes)
+
+    def generated(self) -> None:
+        exploration = Exploration(self._pair, self._sets, self._reach[0], self._attempt)
+        exploration.run()
+        self._untried = len(exploration.untried)
+        if not self._pair.are_identical:
+            self._try_probes()
+
+    def _attempt(self, label: str, values: Values) -> Outcome | None:
+        trial, outcomes = self._judge.trial(label, as_arguments(values))
+        if trial.verdict == "inconclusive" and not is_concrete(values):
+            # One value for each sample can show a difference, and can answer what the evaluator had to ask.
+            second, more = self._judge.trial(label, as_arguments(self._sets.examples.concrete(values)))
+            if second.verdict == "different" or outcomes[0].is_undecided:
+                trial, outcomes = second, more
+        self._record(trial, outcomes)
+        return None if isinstance(outcomes[0].before, Stop) else outcomes[0]
+
+    def _try_probes(self) -> None:
+        """A value is deployed in full only if the templates start differently on it."""
+        budget, base = self._pair.steps + _STEPS_FOR_PROBES, self._sets.base
+        invalid = [probe for probe in self._probes if not probe.old_admits and not self._judge.checks_may_be_lost]
+        batches: list[list[Probe]] = []
+        turns: dict[str, int] = {}
+        for probe in (probe for probe in self._probes if probe.old_admits):  # Valid values are tried many at a time.
+            turn = turns[probe.parameter] = turns.get(probe.parameter, -1) + 1
+            batches += [[]] if turn == len(batches) else []
+            batches[turn].append(probe)
+        pending = [batch for pair in zip(batches, ([probe] for probe in invalid), strict=False) for batch in pair]
+        pending += batches[len(invalid) :] + [[probe] for probe in invalid[len(batches) :]]
+        for batch in pending:
+            if self._pair.steps > budget:
+                return
+            self._probed += len(batch)
+            values = base | {probe.parameter: probe.value for probe in batch}
+            fails = isinstance(self._start(1, values), Failure)
+            if fails and batch[1:]:
+                self._probed -= len(batch)
+                pending += ([probe] for probe in batch)
+            elif fails == batch[0].old_admits and fails != isinstance(self._start(0, values), Failure):
+                self._attempt(batch[0].label, values)
+
+    def compare_unreached(self) -> None:
+        for found in unexplained(*self._reach):
+            self._record(Trial(_DECLARATIONS, "inconclusive", found.message, found.path), [])
+
+    def verification(self, *, is_generated: bool) -> Verification:
+        sets = [trial.verdict for trial in self.trials if trial.parameters != _DECLARATIONS]
+        compared = sets.count("equivalent") + sets.count("different")
+        coverage = self._reach[0].coverage(compared, sets.count("rejected"), self._probed)
+        verdict: Verdict
+        for verdict in ("different", "inconclusive"):
+            if first := next((trial for trial in self.trials if trial.verdict == verdict), None):
+                reason, path = first.reason, first.path
+                break
+        else:
+            reason, path = self._weakness(coverage, is_generated=is_generated)
+            verdict = "inconclusive" if reason else "equivalent"
+        if verdict == "inconclusive" and not reason.startswith("in the result") and self._pair.are_identical:
+            verdict, reason, path = "equivalent", "the two are the same JSON", None
+        return Verification(verdict, reason, path, self.trials, coverage)
+
+    def _weakness(self, coverage: Coverage, *, is_generated: bool) -> tuple[str, str | None]:
+        """Why agreement on every set tried says too little, if it does."""
+        if not coverage.compared and (is_generated or not self._rejects_on_purpose):
+            return f"no parameter set deploys: {self.trials[0].reason}", self.trials[0].path
+        if is_generated and coverage.reached < _LEAST_SHARE * coverage.resources:
+            return "the generated parameter sets reach under half of the resources", None
+        if is_generated and self._untried:
+            return f"{self._untried} values of parameters are left untried, for the work that it would take", None
+        return "", None

@@ -1,0 +1,3 @@
+module storage 'insecure.bicep' = {
+  name: 'storage'
+}

@@ -1,0 +1,149 @@
+"""Chooses, within a budget of work, which generated parameter sets two templates are run on."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from armnorm.evaluation.assumptions import Assumptions
+from armnorm.evaluation.coverage import Reach
+from armnorm.evaluation.errors import Failure, Inconclusive, Stop
+from armnorm.evaluation.examples import with_values
+from armnorm.evaluation.parameter_sets import Option, ParameterSet, ParameterSets, Values, as_arguments, with_options
+from armnorm.evaluation.risks import disputed_values, instantiated
+from armnorm.evaluation.trace import Trace
+from armnorm.evaluation.trials import Arguments, Outcome, Pair
+from armnorm.evaluation.values import Symbolic, canonical, is_concrete, is_op, leaves, terms_in
+
+# Each phase ends at this many sets or steps in all. Steps, unlike seconds, give the same verdict on every machine.
+_FOR_EVERY_OPTION = (150, 3_000_000)
+_FOR_LEADS = (200, 1_500_000)
+_FOR_ONE_AT_A_TIME = (100, 400_000)
+
+
+class Exploration:
+    """`attempt` is given a label and values. It returns their outcome if the first template deploys with them.
+
+    `for_first` picks the arguments that the first template declares.
+    """
+
+    def __init__(
+        self,
+        pair: Pair,
+        sets: ParameterSets,
+        reach: Reach,
+        attempt: Callable[[str, Values], Outcome | None],
+        for_first: Callable[[Arguments], Arguments] = dict,
+    ) -> None:
+        self._pair, self._sets, self._attempt, self._for_first = pair, sets, attempt, for_first
+        self._reach = reach
+        self._tried: dict[object, bool] = {}
+        self._leads: dict[object, tuple[str, Values]] = {}
+        self._deployed: set[str] = set()
+        self._settled: set[str] = set()  # the options that have deployed, or have been tried alone
+
+    def run(self) -> None:
+        sets = self._sets
+        if not self._deploys("optional parameters unset" if sets.has_optional else "required parameters only", []):
+            if made := sets.find_base(self._progress_with):
+                self._deploys(" and ".join(option.label for option in made), made)
+            if not any(self._tried.values()):
+                if not self._deploys(*(whole := next(sets.combined(), ParameterSet("", [])))):
+                    return
+                sets.base = with_options(sets.base, whole.changes)
+        for each in sets.combined():
+            self._try_in_parts(each)
+        self._follow_leads()
+        # A switch often does something only once the values that it needs are given.
+        switches = [option for options in sets.switches for option in options]
+        names = {option.name for option in switches}
+        filled = [o[0] for name, o in sets.options.items() if o and name not in names and o[0].label in self._deployed]
+        for label, changes in sets.mixed():
+            if self._is_within(_FOR_LEADS):
+                self._deploys(label, filled + changes)
+        for option in switches:
+            if self._is_within(_FOR_LEADS) and self._reach.unreached():
+                self._deploys(f"{option.label}, with all values set", [*filled, option])
+        for option in sets.each_option():
+            if self._is_within(_FOR_ONE_AT_A_TIME):
+                self._deploys(option.label, [option])
+        self._follow_leads()
+
+    @property
+    def untried(self) -> list[Option]:
+        return [option for option in self._sets.each_option() if option.label not in self._settled]
+
+    def _is_within(self, budget: tuple[int, int]) -> bool:
+        return len(self._tried) < budget[0] and self._pair.steps < budget[1]
+
+    def _progress_with(self, values: Values) -> float:
+        if not self._is_within(_FOR_LEADS):
+            return 0
+        outcome = self._pair.evaluated(0, self._for_first(as_arguments(values)), Assumptions(guess_counts=True))
+        return outcome.steps if isinstance(outcome, Stop) else float("inf")
+
+    def _try_in_parts(self, each: ParameterSet, part: str = "") -> None:
+        """Where the template rejects some changes together, it may take each half of them."""
+        label, changes = each
+        if not self._is_within(_FOR_EVERY_OPTION):
+            return
+        name = changes[0].label if len(changes) == 1 else f"{label}, part {part}" if part else label
+        if not self._deploys(name, changes) and changes[1:]:
+            for number, half in enumerate((changes[: len(changes) // 2], changes[len(changes) // 2 :]), 1):
+                if any(option.label not in self._settled for option in half):
+                    self._try_in_parts(ParameterSet(label, half), f"{part}.{number}".lstrip("."))
+
+    def _deploys(self, label: str, changes: list[Option]) -> bool:
+        if (deploys := self._tries(label, with_options(self._sets.base, changes))) or len(changes) == 1:
+            self._settled.update(option.label for option in changes)
+        self._deployed.update(option.label for option in changes if deploys)
+        return deploys
+
+    def _tries(self, label: str, values: Values) -> bool:
+        if (key := canonical(values)) not in self._tried:
+            outcome = self._attempt(label, values)
+            self._tried[key] = outcome is not None
+            for sample, what, value in self._leads_in(outcome) if outcome else ():
+                if sample in leaves(values) and self._sets.examples.types[sample].admits(value):
+                    changed = with_values(values, _replacing(sample, value))
+                    self._leads.setdefault((sample, canonical(value)), (f"{sample.args[0]} {what}", changed))
+        return self._tried[key]
+
+    def _follow_leads(self) -> None:
+        position = 0
+        while position < len(self._leads) and self._is_within(_FOR_LEADS):
+            self._tries(*list(self._leads.values())[position])
+            position += 1
+
+    def _leads_in(self, outcome: Outcome) -> Iterator[tuple[Symbolic, str, Any]]:
+        """Values for a sample with which the deployment would take another course."""
+        before, after, assumptions = outcome
+        if not isinstance(before, Trace) or not isinstance(after, Trace):
+            return
+        for test in (*assumptions.made, *(term for term, _ in before.risks.keys() ^ after.risks.keys())):
+            samples = [term for term in terms_in(test) if term.op == "sample"]
+            if len(samples) == 1 and test.op in _COMPARISONS:
+                for constant in leaves([arg for arg in test.args if is_concrete(arg)]):
+                    for value in (constant - 1, constant, constant + 1) if type(constant) is int else [constant]:
+                        yield from [(samples[0], "as a value that the template tests for", value)] * (value is not None)
+        for sample in (value for value in before.held | after.held if value.op == "sample"):
+            old, new = (list(trace.held.get(sample, ())) for trace in (before, after))
+            for some, others in ((old, new), (new, old)):
+                disputed = (value for value in disputed_values(some, others) if all(t.admits(value) for t in others))
+                yield from ((sample, "past a module's limit", value) for value in list(disputed)[:2])
+        yield from self._aliases_in(before)
+
+    def _aliases_in(self, trace: Trace) -> Iterator[tuple[Symbolic, str, Any]]:
+        """An id that is given as a parameter may be that of an existing resource, whose reads have to wait."""
+        waiting = [read for read in trace.requests if read.method == "GET" and read.source and read.after]
+        for read in (read for read in trace.outside_reads if is_op(read.id, "sample")):
+            for existing in (existing for existing in waiting if read.id in terms_in(existing.id)):
+                with suppress(Failure, Inconclusive):
+                    value = instantiated(existing.id, {read.id: self._sets.examples.concrete(read.id)})
+                    yield from [(read.id, "as the id of an existing resource", value)] * is_concrete(value)
+
+
+_COMPARISONS = ("equals", "contains", "startswith", "endswith", "less", "lessorequals", "greater", "greaterorequals")
+
+
+def _replacing(sample: Symbolic, value: Any) -> Callable[[Symbolic], Any]:
+    return lambda leaf: value if leaf == sample else leaf

@@ -1,0 +1,152 @@
+"""Where only one of two deployments can fail on a symbolic value.
+
+A converted template spells out as an expression what a type said in the original. The two cannot be compared as they
+stand, so the expression is tried on values that the original's types admit.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+from armnorm.evaluation.builtins import apply
+from armnorm.evaluation.declarations import Type
+from armnorm.evaluation.differences import Difference
+from armnorm.evaluation.display import spelled
+from armnorm.evaluation.errors import Failure
+from armnorm.evaluation.examples import Examples, with_values
+from armnorm.evaluation.terms import choice, member, text
+from armnorm.evaluation.trace import Guard, Risk, Trace
+from armnorm.evaluation.values import Symbolic, is_concrete, is_marker, is_op, leaves, terms_in
+from armnorm.functions import FUNCTIONS, Lambda, Undecided
+
+_MAX_VALUES = 24
+_LONG_TEXT = "x" * 300
+Values = dict[Symbolic, Any]
+
+
+def instantiated(value: Any, values: Values) -> Any:
+    """What `value` comes to, if the symbolic values in `values` are known."""
+    known = dict(values)
+
+    def value_of(term: Symbolic) -> Any:
+        if term not in known:
+            known[term] = computed(term)
+        return known[term]
+
+    def inner(part: Any) -> Any:
+        return with_values(part, value_of)
+
+    def as_lambda(term: Symbolic) -> Lambda:
+        *variables, body = term.args
+        return Lambda(
+            len(variables), lambda *given: instantiated(body, values | dict(zip(variables, given, strict=True)))
+        )
+
+    def computed(term: Symbolic) -> Any:
+        op, args = term.op, term.args
+        if op == "if":
+            return choice(inner(args[0]), lambda: inner(args[1]), lambda: inner(args[2]))
+        if op in ("and", "or"):  # It stops at the first argument that settles it.
+            rest = Symbolic(op, *args[1:]) if args[2:] else args[1]
+            branches = (lambda: inner(rest), lambda: op == "or")
+            return choice(inner(args[0]), *(branches if op == "and" else branches[::-1]))
+        if op in ("get", "item"):  # It stands for `tryGet` too. A strict read is a risk of its own.
+            return member(inner(args[0]), inner(args[1]), default=None)
+        if op == "text":
+            return text(apply("format", ["{0}", inner(arg)]) for arg in args)
+        if op not in FUNCTIONS:
+            return term
+        return apply(op, [as_lambda(arg) if is_op(arg, "lambda") else inner(arg) for arg in args], lambda: list(args))
+
+    return inner(value)
+
+
+def _may_fail(risk: Risk, guards: tuple[Guard, ...], values: Values) -> bool:
+    if guards:
+        (term, wanted), rest = guards[0], guards[1:]
+        if term.op != "variable":
+            answer = instantiated(term, values)
+            return (isinstance(answer, Symbolic) or answer == wanted) and _may_fail(risk, rest, values)
+        items = instantiated(wanted, values)
+        items = list(items.values()) if isinstance(items, dict) else items
+        return not isinstance(items, list) or any(_may_fail(risk, rest, values | {term: item}) for item in items)
+    if risk.truth is None:
+        return not is_concrete(member(*instantiated(list(risk.term.args), values)))
+    return isinstance(answer := instantiated(risk.term, values), Symbolic) or answer == risk.truth
+
+
+def admitted_values(types: list[Type], constants: list[Any]) -> list[Any]:
+    examples = Examples()
+    typical = [examples.concrete(examples.of(t, "v", whole=True, variant=n)) for t in types for n in (0, 1)]
+    edges = [value for t in types for _, value in islice(examples.edges(t, "v"), 4 * _MAX_VALUES)]
+    values = [*typical, *constants, "", _LONG_TEXT, *edges]
+    return list(islice((v for v in values if not is_marker(v) and all(t.admits(v) for t in types)), _MAX_VALUES))
+
+
+def _is_ruled_out(risk: Risk, other: Trace) -> bool:
+    """Whether it never comes true for a value that the types of the other deployment let through."""
+    terms = list(terms_in([risk.term, [*map(list, risk.guards)]], lambda term: term in other.held))
+    own = terms_in(risk.term, lambda term: term in other.held)
+    constants = [
+        leaf for term in own if term not in other.held for leaf in leaves(list(term.args)) if is_concrete(leaf)
+    ]
+    choices = {term: admitted_values(list(other.held[term]), constants) for term in terms if term in other.held}
+    if not choices or not all(choices.values()):
+        return False
+    try:
+        rounds = range(max(map(len, choices.values())))
+        return not any(_may_fail(risk, risk.guards, {t: v[n % len(v)] for t, v in choices.items()}) for n in rounds)
+    except (Failure, Undecided):
+        return False
+
+
+class Risks:
+    """Remembers its answers, since most parameter sets meet the same risks."""
+
+    def __init__(self, *, checks_may_be_lost: bool) -> None:
+        self._checks_may_be_lost = checks_may_be_lost
+        self._ruled_out: set[object] = set()
+
+    def differences(self, before: Trace, after: Trace) -> Iterator[Difference]:
+        for risk in self._only_in(after, before):
+            yield _doubt(f"only the result depends on {_described(risk)}")
+        for risk in () if self._checks_may_be_lost else self._only_in(before, after, only_intended=True):
+            yield _doubt(f"only the original depends on {_described(risk)}")
+        for value, types in after.held.items():
+            if not is_op(value, "sample") and _is_narrower(list(types), list(before.held.get(value, ()))):
+                yield _doubt(f"only the result limits {spelled(value)}")
+
+    def _only_in(self, trace: Trace, other: Trace, *, only_intended: bool = False) -> Iterator[Risk]:
+        for key, risks in trace.risks.items():
+            for risk in () if key in other.risks else risks:
+                identity = (key, repr(risk.guards))
+                if (risk.is_intended or not only_intended) and identity not in self._ruled_out:
+                    if _is_ruled_out(risk, other):
+                        self._ruled_out.add(identity)
+                    else:
+                        yield risk
+
+
+def _is_narrower(new: list[Type], old: list[Type]) -> bool:
+    if {t.kind for t in old} - {""} and {t.kind for t in new} - {t.kind for t in old} - {""}:
+        return True
+    return any(all(t.admits(value) for t in old) for value in disputed_values(new, old))
+
+
+def disputed_values(some: list[Type], others: list[Type]) -> Iterator[Any]:
+    """Values that break a bound or a list of allowed values which only `some` have."""
+    examples, shared = Examples(), {declared.limits for declared in others}
+    for declared in (declared for declared in some if declared.limits and declared.limits not in shared):
+        edges = [value for each in (declared, *others) for _, value in examples.limit_edges(each, "v")]
+        with suppress(Failure):
+            yield from (value for value in edges if not is_marker(value) and declared.broken_limit(value))
+
+
+def _described(risk: Risk) -> str:
+    condition = "it has to exist" if risk.truth is None else f"it must not be {str(risk.truth).lower()}"
+    return f"{spelled(risk.term)}: {condition}"
+
+
+def _doubt(message: str) -> Difference:
+    return Difference("", "", message, is_certain=False)

@@ -1,0 +1,62 @@
+"""What the user names as a template: JSON data, a file, or an offer's folder or zip."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import Any, TypeAlias
+
+from armnorm.diagnostics import Diagnostic, Refusal, as_written
+from armnorm.evaluation.blueprints import Program
+from armnorm.evaluation.errors import Stop
+from armnorm.reading.files import Input
+from armnorm.reading.offers import is_offer, open_offer
+from armnorm.reading.source import private_copy
+from armnorm.template.documents import require_template
+
+Given: TypeAlias = Mapping[str, Any] | str | os.PathLike[str]
+
+
+class Source:
+    """`main` is the root template's name in an offer, and `input` its file. JSON data has neither."""
+
+    def __init__(self, given: Given) -> None:
+        path = os.fspath(given) if isinstance(given, str | os.PathLike) else None
+        self.offer = open_offer(path) if path and is_offer(path) else None
+        self.main = self.offer.main() if self.offer else ""
+        self.input = self.offer.input(self.main) if self.offer else None if path is None else Input(path)
+        document = self.input.load() if self.input else private_copy(given)
+        self._linked: dict[str, tuple[Input, Any]] = {}
+        with self.placing_refusals():
+            self.document = require_template(document)
+
+    def program(self, *, follows_links: bool = True) -> Program:
+        with self.placing_refusals():
+            return Program(self.document, self.read_file if self.offer and follows_links else None)
+
+    def read_file(self, name: str) -> Any:
+        """The JSON in a file of the offer, or None if there is no such file."""
+        if not self.offer or (found := self.offer.find(name)) is None:
+            return None
+        self._linked[name] = (file := self.offer.input(found)), file.load()
+        return self._linked[name][1]
+
+    def placed(self, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+        return self.input.placed(diagnostics) if self.input else list(diagnostics)
+
+    def placing_refusals(self) -> AbstractContextManager[None]:
+        return self.input.placing_refusals() if self.input else nullcontext()
+
+    @contextmanager
+    def refusing_stops(self) -> Iterator[None]:
+        """Points into the linked file, if that is where the evaluation ended."""
+        try:
+            yield
+        except Stop as stop:
+            file, document = self._linked[stop.file] if stop.file else (self, self.document)
+            raise Refusal(file.placed([as_written(document, stop.as_diagnostic())])) from None
+
+
+def programs_of(first: Source, second: Source) -> tuple[Program, Program]:
+    """A link is followed on both sides or on neither, or the two could not be compared."""
+    are_offers = bool(first.offer and second.offer)
+    return first.program(follows_links=are_offers), second.program(follows_links=are_offers)
