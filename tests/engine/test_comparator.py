@@ -11,11 +11,6 @@ from tests.engine.verdicts import faults_of, verdict_on
 WRONG, LENIENT = MUTANTS["body"][0], MUTANTS["accepts-more"][0]
 
 
-@pytest.fixture(autouse=True)
-def strict(monkeypatch):
-    monkeypatch.setattr("tests.engine.verdicts.JUDGES_SHOWN_VALUES", True)
-
-
 @pytest.fixture(params=["recorded", pytest.param("live", marks=pytest.mark.engine)])
 def traces(request):
     return request.getfixturevalue("engine") if request.param == "live" else Recording()

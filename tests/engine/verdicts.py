@@ -14,7 +14,6 @@ from tests.engine.traces import first_error
 from tests.folders import read, template_in
 
 PASSES = ("same", "form-only", "rightly-refused")
-JUDGES_SHOWN_VALUES = False
 
 
 def faults_of(engine, original: dict, converted: dict, parameter_sets: list[dict]) -> list[Fault]:
@@ -34,7 +33,7 @@ def faults_with(engine, original: dict, converted: dict, parameters: dict, expec
         # Whether Azure fetches what only disabled resources need depends on their names, so that check may go.
         still = behaviour_faults(engine.deploy(needing_nothing_when_off(original), parameters), trace)
         faults = [fault for fault in faults if not fault.unchecked or fault in still]
-    is_comparable = JUDGES_SHOWN_VALUES and "visibleParameters" in expected  # A recorded trace has none.
+    is_comparable = "visibleParameters" in expected  # A recorded trace has none.
     return faults + (shown_value_faults(expected, trace) if is_comparable else [])
 
 

@@ -25,7 +25,6 @@ SHAPES = (
 )
 # Which resource such an id names is known only at deployment.
 MAY_BE_REFUSED = {"opaque ids"}
-IN_USE = ()
 
 
 class Deployment(NamedTuple):
@@ -34,7 +33,7 @@ class Deployment(NamedTuple):
     shapes: frozenset[str]
 
 
-def deployment(seed, shapes=IN_USE):
+def deployment(seed, shapes=SHAPES):
     random = Random(seed)
     chosen = frozenset(shape for shape in shapes if random.random() < (0.2 if shape in MAY_BE_REFUSED else 0.5))
     scope = random.choice(["resourceGroup"] * 6 + list(b.SCHEMAS))
@@ -46,5 +45,5 @@ def deployment(seed, shapes=IN_USE):
 
 def deployments():
     """A Hypothesis strategy for a template that must convert, and three sets of parameters."""
-    shapes = [shape for shape in IN_USE if shape not in MAY_BE_REFUSED]
+    shapes = [shape for shape in SHAPES if shape not in MAY_BE_REFUSED]
     return st.integers(0, 2**32).map(lambda seed: deployment(seed, shapes)[:2])
