@@ -1,18 +1,18 @@
 name: armnorm
-description: Convert ARM templates from languageVersion 2.0 to 1.0, check or verify them, or package a Marketplace offer.
+description: Package a Marketplace offer, or convert, check, verify, expand or compare ARM templates.
 branding:
   icon: package
   color: blue
 
 inputs:
   command:
-    description: convert, check, package or verify.
+    description: convert, check, package, verify, expand or diff.
     default: convert
   path:
     description: The template, Bicep file, offer folder or zip. For check, one file or pattern a line. For diff, the old one.
     required: true
   output:
-    description: The file to write. The default is mainTemplate.json for convert, and offer.zip for package.
+    description: The file to write. The default is mainTemplate.json for convert, offer.zip for package, and none for expand.
   allow:
     description: Losses to accept, separated by spaces or commas.
   ignore:
@@ -52,9 +52,21 @@ inputs:
   tracking-id:
     description: For package, the plan's usage attribution id, to add or correct the pid- deployment.
   after:
-    description: For verify, the converted template. Without it, path is converted.
+    description: For verify, the converted template; without it, path is converted. For diff, the new version.
   parameters:
-    description: For verify, one parameters file or pattern a line. Without any, parameter sets are generated.
+    description: For verify and diff, one parameters file or pattern a line. For expand, one file.
+  subscription:
+    description: For expand, verify and diff, the subscription to deploy to.
+  resource-group:
+    description: For expand, verify and diff, the resource group to deploy to.
+  location:
+    description: For expand, verify and diff, the location of that resource group, or of the deployment.
+  management-group:
+    description: For expand, verify and diff, the management group to deploy to.
+  deployment-name:
+    description: For expand, verify and diff, the name of the root deployment.
+  template-url:
+    description: For expand, verify and diff, the URL that the template is deployed from.
 
 outputs:
   result:
@@ -115,5 +127,11 @@ runs:
         INPUT_TRACKING_ID: ${{ inputs.tracking-id }}
         INPUT_AFTER: ${{ inputs.after }}
         INPUT_PARAMETERS: ${{ inputs.parameters }}
+        INPUT_SUBSCRIPTION: ${{ inputs.subscription }}
+        INPUT_RESOURCE_GROUP: ${{ inputs.resource-group }}
+        INPUT_LOCATION: ${{ inputs.location }}
+        INPUT_MANAGEMENT_GROUP: ${{ inputs.management-group }}
+        INPUT_DEPLOYMENT_NAME: ${{ inputs.deployment-name }}
+        INPUT_TEMPLATE_URL: ${{ inputs.template-url }}
       # -I keeps the modules of the repository that is being built out of this process.
       run: '"$ARMNORM_PYTHON" -I -m armnorm.cli.action'

@@ -3,12 +3,14 @@
 import json
 import re
 
+import click
 import pytest
 
-from tests.builders import nullable
+from armnorm.cli.commands import armnorm as commands
+from tests.builders import STRING, nullable, site, template
 from tests.cases.declarations import MAYBE
-from tests.offers import TRACKING_ID, as_2_0, contents, main, script, ui
-from tests.runner import Runner
+from tests.offers import TRACKING_ID, as_2_0, call, contents, linked, main, script, ui
+from tests.runner import ACTION, Runner
 
 SOURCE = as_2_0(main(script(arguments="[parameters('tier')]"), parameters={"tier": nullable("string")}))
 
@@ -61,6 +63,46 @@ def test_a_finding_can_be_accepted(action, save, command):
     assert "Location Should Be In Outputs" not in action(command=command, path="r", service_catalog="true").summary
 
 
+def test_it_prunes_and_repairs(action, save, folder):
+    dead = call("dead", linked(script() | {"location": "global"}), condition=False)
+    for inputs, is_kept in (({}, True), ({"prune": "true"}, False), ({"marketplace": "true"}, False)):
+        assert action(path=save(main(dead)), **inputs).returncode == 0
+        assert ('"dead"' in (folder / "mainTemplate.json").read_text()) == is_kept
+
+
+def test_it_expands(action, save, folder):
+    source = save(template([site("[concat(resourceGroup().name, parameters('p'))]")], parameters={"p": STRING}))
+    inputs = {
+        "path": source,
+        "parameters": save({"parameters": {"p": {"value": "-b"}}}, "p.json"),
+        "resource_group": "a",
+    }
+    done = action(command="expand", **inputs)
+    assert ("sites/a-b" in done.summary, done.outputs["path"]) == (True, "")
+    assert action(command="expand", output="flat.json", **inputs).outputs["path"] == "flat.json"
+    assert json.loads((folder / "flat.json").read_text())["resources"][0]["name"] == "a-b"
+
+
+def test_it_lists_what_an_update_changes(action, save, snapshot):
+    old = save(template([site("a", tags={"tier": "1"}), site("gone", kind="x")]), "old.json")
+    new = save(template([site("a", tags={"tier": "<b>*2*</b>\n\n# x"})]), "new.json")
+    done = action(command="diff", path=old, after=new)
+    assert (done.outputs["result"], done.summary) == ("failure", snapshot)
+    assert action(command="diff", path=old, after=old).outputs["result"] == "success"
+
+
+def test_every_verb_and_option_of_the_command_is_an_input():
+    context = click.Context(commands)
+    verbs = commands.list_commands(context)
+    options = (each for verb in verbs for each in commands.get_command(context, verb).params)
+    names = {name[2:] for option in options for name in option.opts if name.startswith("--")}
+    assert names - {"format", "query"} == ACTION["inputs"].keys() - {"command", "path", "after"}
+    assert set(verbs) <= set(re.findall(r"\w+", ACTION["inputs"]["command"]["description"]))
+    variables = ACTION["runs"]["steps"][1]["env"]
+    for name in ACTION["inputs"]:
+        assert variables[f"INPUT_{name.upper().replace('-', '_')}"] == f"${{{{ inputs.{name} }}}}"
+
+
 def test_it_reports_a_failure(action, save):
     name = "</code><img src=x>\n\n# heading"
     done = action(path=save(MAYBE | {"outputs": {name: MAYBE["outputs"]["host"]}}))
@@ -81,6 +123,8 @@ def test_it_reports_a_failure(action, save):
         {"ignore": "everything"},
         {"output": "a\nresult=success"},
         {"command": "package", "tracking_id": "$(id)"},
+        {"command": "diff"},
+        {"command": "expand", "output": "main.bicep"},
     ],
 )
 def test_it_refuses_a_bad_input(action, save, inputs):

@@ -44,6 +44,8 @@ COMMANDS = [
     ("check", "offer"),
     ("expand", "offer/main.bicep"),
     ("verify", "offer/main.bicep"),
+    ("verify", "offer"),
+    ("diff", "offer", "offer/main.bicep"),
     ("package", "offer", "-o", "offer.zip"),
 ]
 WARNINGS = ("main.bicep(1,7) : Warning no-unused-params: unused", "sub/other.bicep(2,3) : Warning BCP081: no types")

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from armnorm.cli.action_summary import summary
 from armnorm.cli.check import run_check
 from armnorm.cli.convert import run_convert
-from armnorm.cli.evaluate import run_verify
+from armnorm.cli.evaluate import run_diff, run_expand, run_verify
 from armnorm.cli.output import write_lines
 from armnorm.cli.package import run_package
 from armnorm.cli.report import Report, as_annotations, inert, refused
@@ -18,7 +18,8 @@ from armnorm.marketplace.packaging import PackageOptions
 from armnorm.marketplace.tracking import deployment_name
 from armnorm.reading.compiling import compiling
 
-_DEFAULT_OUTPUTS = {"convert": "mainTemplate.json", "package": "offer.zip"}
+_DEFAULT_OUTPUTS = {"convert": "mainTemplate.json", "package": "offer.zip", "expand": ""}
+_TARGET = ("subscription", "resource-group", "location", "management-group", "deployment-name", "template-url")
 
 
 class _BadInput(Exception):
@@ -54,7 +55,8 @@ def _run(command: str) -> Report:
         options = Options.of(_words("allow"), root_only, strict, _words("ignore"), prune, marketplace)
     except ValueError as error:
         raise _BadInput(f"`allow` or `ignore`: {error}") from None
-    with compiling(no_restore=_flag("no-restore"), strict=strict and command != "verify", ignore=options.ignore):
+    options = options._replace(strict=strict and command in ("convert", "check", "package"))
+    with compiling(no_restore=_flag("no-restore"), strict=options.strict, ignore=options.ignore):
         return _COMMANDS[command](options)
 
 
@@ -86,7 +88,22 @@ def _package(options: Options) -> Report:
 
 
 def _verify(options: Options) -> Report:
-    return run_verify(_path(), _input("after") or None, _paths("parameters"), options._replace(strict=False), {})
+    return run_verify(_path(), _input("after") or None, _paths("parameters"), options, _target())
+
+
+def _expand(_: Options) -> Report:
+    parameters, *others = _paths("parameters") or [""]
+    if others:
+        raise _BadInput("`parameters` must name one file for `expand`")
+    if (output := _output("expand")) and not output.lower().endswith(".json"):
+        raise _BadInput("`output` must name a .json file for `expand`")
+    return run_expand(_path(), parameters or None, _target(), output=output)
+
+
+def _diff(_: Options) -> Report:
+    if not _input("after"):
+        raise _BadInput("`after` must name the new version for `diff`")
+    return run_diff(_path(), _input("after"), _paths("parameters"), _target())
 
 
 _COMMANDS: dict[str, Callable[[Options], Report]] = {
@@ -94,6 +111,8 @@ _COMMANDS: dict[str, Callable[[Options], Report]] = {
     "check": _check,
     "package": _package,
     "verify": _verify,
+    "expand": _expand,
+    "diff": _diff,
 }
 
 
@@ -128,6 +147,10 @@ def _path() -> str:
     if len(paths := _paths("path")) != 1:
         raise _BadInput("`path` must name one file or folder; only `check` takes more")
     return paths[0]
+
+
+def _target() -> dict[str, str]:
+    return {name.replace("-", "_"): _input(name) for name in _TARGET}
 
 
 def _output(command: str) -> str:

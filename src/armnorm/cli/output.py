@@ -47,8 +47,7 @@ def finish(report: Report, style: str, query: Any, *, results: TextIO, findings:
         else:
             findings = sys.stderr if report.exit_code == 2 else findings
             colour = findings is not None and findings.isatty() and not os.environ.get("NO_COLOR")
-            shown = [found for found in report.diagnostics if not report.is_told_by_lines or found.code == "ARM010"]
-            write_lines(findings, as_text(shown, colour=colour))
+            write_lines(findings, as_text(report.not_told_by_lines, colour=colour))
             write_lines(results, map(inert, report.lines))
     except Refusal as refusal:
         finish(refused(refusal.diagnostics), "text", None, results=sys.stderr, findings=sys.stderr)

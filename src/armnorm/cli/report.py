@@ -28,6 +28,10 @@ class Report(NamedTuple):
     data: dict[str, Any] | None = None
     is_told_by_lines: bool = False  # the diagnostics only repeat `lines`, for the formats that need them
 
+    @property
+    def not_told_by_lines(self) -> list[Diagnostic]:
+        return [found for found in self.diagnostics if not self.is_told_by_lines or found.code in _FROM_BICEP]
+
 
 def refused(diagnostics: Iterable[Diagnostic]) -> Report:
     found = list(diagnostics)
