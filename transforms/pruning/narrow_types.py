@@ -12,12 +12,13 @@ from typing import Any
 from urllib.parse import unquote
 
 from armnorm.analysis.level import Level
-from armnorm.analysis.partial.fitting import fits, has_shape, typed_parts
-from armnorm.analysis.partial.values import Open, kinds_of, options_of
-from armnorm.analysis.types import Schema, Type, Types
+from armnorm.analysis.partial.fitting import fits, is_plain_holder, typed_parts
+from armnorm.analysis.partial.values import kinds_of, options_of
+from armnorm.analysis.types import MEMBER_CHECKS, Schema, Type, Types
 from armnorm.rewriting.specializing import Specialization
 from armnorm.template.structure import lower_keys, without
 
+_OF_THE_WHOLE = ("allowedValues", "minValue", "maxValue", "minLength", "maxLength")
 _NOT_OF_THE_TYPE = ("defaultValue", "metadata")
 
 
@@ -35,28 +36,29 @@ def narrow_types(level: Level, known: Specialization, types: Types) -> Level:
 
 def _left_to_check(values: list[Any], declared: Type, types: Types) -> Schema:
     options = [option for value in values for option in options_of(value)]
-    if declared.kind is None or not all(has_shape(option, declared) for option in options):
+    if declared.kind is None or declared.rules.validators:
         return declared.written
     schema: Schema = {"type": declared.schema["type"]}
-    if any(NoneType in kinds_of(option) for option in options):
+    if declared.is_nullable and any(NoneType in kinds_of(option) for option in options):
         schema["nullable"] = True
-    if all(_is_settled(option, declared, types) for option in options) or declared.kind in ("securestring", "string"):
+    if all(_is_settled(option, declared, types) for option in options):
         return schema
-    is_opaque = any(type(option) is Open and option.item is ... for option in options)
-    if declared.variants or declared.prefix_items or declared.additional or is_opaque:
-        return declared.written
-    unsettled: dict[Type, list[Any]] = defaultdict(list)
-    for option in options:
+    schema |= {key: declared.schema[key] for key in _OF_THE_WHOLE if key in declared.schema}
+    holders = [option for option in options if option is not None]
+    if declared.first_fault() or not all(is_plain_holder(option, declared) for option in holders):
+        return declared.written if declared.first_fault() or declared.schema.keys() & MEMBER_CHECKS else schema
+    parts: dict[Type, list[Any]] = defaultdict(list)
+    for option in holders:
         for _, part, kind in typed_parts(option, declared):
-            unsettled[kind].append(part)
-    parts = {
-        kind: _left_to_check(parts, kind, types)
-        for kind, parts in unsettled.items()
-        if not all(_is_settled(part, kind, types) for part in parts)
+            parts[kind].append(part)
+    unsettled = {
+        kind: _left_to_check(each, kind, types)
+        for kind, each in parts.items()
+        if not all(_is_settled(part, kind, types) for part in each)
     }
-    if declared.items in parts:
-        return schema | {"items": parts[declared.items]}
-    properties = {name: parts[kind] for name, kind in declared.properties.items() if kind in parts}
+    if declared.items in unsettled:
+        return schema | {"items": unsettled[declared.items]}
+    properties = {name: unsettled[kind] for name, kind in declared.properties.items() if kind in unsettled}
     return schema | {"properties": properties} if properties else schema
 
 

@@ -6,7 +6,7 @@ from types import NoneType
 from typing import Any, NamedTuple
 
 from armnorm.analysis.level import Level
-from armnorm.analysis.partial.fitting import as_declared, fits, with_default
+from armnorm.analysis.partial.fitting import as_declared, fits
 from armnorm.analysis.partial.outcomes import ASKS, RISKY, SAFE, Outcome
 from armnorm.analysis.partial.values import (
     ANYTHING,
@@ -16,9 +16,11 @@ from armnorm.analysis.partial.values import (
     STRING,
     Open,
     carried,
+    either,
     is_among,
     kinds_of,
     of_type,
+    unless_null,
 )
 from armnorm.analysis.resource_ids import scope_of
 from armnorm.analysis.types import Type
@@ -98,10 +100,11 @@ class Specialization:
             self._given[name] = Given(ANYTHING, False, declared)  # as a default that reads itself finds it
             if self.arguments is not None:
                 value, is_safe = self.arguments.get(name, _LEFT_OUT)
+                # Null selects the default, as does an argument that is left out.
                 if "defaultValue" in declared.schema and NoneType in kinds_of(value):
                     default = fold_json(declared.schema["defaultValue"], self.folder)
                     is_own = "defaultValue" in declared.written
-                    value = with_default(value, carried(default.value) if is_own else ANYTHING)
+                    value = either([*unless_null(value), carried(default.value) if is_own else ANYTHING])
                     is_safe = is_safe and is_own and default.risk == SAFE
                 self._given[name] = Given(value, is_safe, declared)
         return self._given[name]

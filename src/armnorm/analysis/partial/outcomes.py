@@ -23,6 +23,7 @@ from armnorm.analysis.partial.values import (
     Either,
     Kinds,
     Open,
+    any_of,
     either,
     is_among,
     items_of,
@@ -74,7 +75,7 @@ def outcome(name: str, args: Sequence[Any]) -> Outcome:
     if Either in map(type, args) and name not in ("createarray", "createobject"):
         options = [options_of(arg) for arg in args]
         if prod(map(len, options)) > MAX_OPTIONS:
-            options = [(Open(kinds_of(arg)) if type(arg) is Either else arg,) for arg in args]
+            options = [(any_of(kinds_of(arg)) if type(arg) is Either else arg,) for arg in args]
         choices = product(*options)
     values, worst = [], SAFE
     for choice in choices:

@@ -1,6 +1,7 @@
 """A partly known value is plain JSON with an `Open` or an `Either` wherever deployment decides."""
 
 from collections.abc import Iterable
+from functools import cache
 from types import NoneType
 from typing import Any, TypeAlias
 
@@ -45,7 +46,9 @@ class Open(Unknown):
     def among(self, kinds: Kinds) -> Any:
         if (kinds := self.kinds & kinds) == ONLY[NoneType]:
             return None
-        return self if self is REPORTED or kinds == self.kinds else Open(kinds, self.declared, self.item, self.members)
+        if self is REPORTED or kinds == self.kinds:
+            return self
+        return any_of(kinds) if self is any_of(self.kinds) else Open(kinds, self.declared, self.item, self.members)
 
 
 class Either(Unknown):
@@ -57,17 +60,23 @@ class Either(Unknown):
         self.options = options
 
 
-ANYTHING = Open(ALL_KINDS)
+@cache
+def any_of(kinds: Kinds) -> Open:
+    return Open(kinds)
+
+
+ANYTHING = any_of(ALL_KINDS)
 # What a provider says of a resource. Only in an output that nothing reads is it taken to have the expected shape.
 REPORTED = Open(ALL_KINDS)
-BOOL, INT, STRING, ARRAY, OBJECT = (Open(ONLY[kind]) for kind in (bool, int, str, list, dict))
+BOOL, INT, STRING, ARRAY, OBJECT = (any_of(ONLY[kind]) for kind in (bool, int, str, list, dict))
 
 
 def of_type(declared: Type | None) -> Open:
     if declared is None or declared.kind is None or declared.first_fault():
         return ANYTHING
     kinds = ONLY[KIND_OF_TYPE[declared.kind]]
-    return Open(kinds | ONLY[NoneType] if declared.is_nullable else kinds, declared)
+    kinds = kinds | ONLY[NoneType] if declared.is_nullable else kinds
+    return Open(kinds, declared) if declared.rules.is_constrained else any_of(kinds)
 
 
 def options_of(value: Any) -> tuple[Any, ...]:
@@ -94,7 +103,7 @@ def either(values: Iterable[Any]) -> Any:
                 distinct[type(option), option] = option
     options = tuple(distinct.values())
     if len(options) > MAX_OPTIONS:
-        return Open(kinds_of(Either(options)))
+        return any_of(kinds_of(Either(options)))
     return options[0] if len(options) == 1 else Either(options) if options else ANYTHING
 
 
@@ -155,7 +164,7 @@ def carried(value: Any) -> Any:
     try:
         return copied(value)
     except Undecided:
-        return Open(kinds_of(value))
+        return any_of(kinds_of(value))
 
 
 def fingerprint(value: Any) -> object:
