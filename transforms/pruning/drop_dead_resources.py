@@ -44,6 +44,7 @@ class _Graph:
     def __init__(self, level: Level, dead: Collection[Any], addressees: Addressees) -> None:
         self._level, self._dead, self._addressees = level, dead, addressees
         self._has_children = any(resource.get("resources") for _, resource in entries(level.resources))
+        self._has_existing = any(resource.get("existing") for _, resource in entries(level.resources))
         self._passed_on: dict[Any, list[Any] | None] = {}
         self._reads: dict[Any, list[Expr]] = defaultdict(list)  # The outputs' are under None.
         for node, path, *_ in level.sites(READS, READING_SECTIONS):
@@ -51,18 +52,29 @@ class _Graph:
 
     def needed(self, deployed: list[Any]) -> dict[Any, Resource]:
         kept: dict[Any, Resource] = {}
-        pending = [*deployed, *self._read_by(None)]
+        pending = [*deployed, *self._read_by(None), *filter(self._sets_off_a_fetch, self._dead)]
         while pending:
             if (key := pending.pop()) not in kept:
                 kept[key] = resource = self._rewired(self._level.resources[key])
                 for waiter in (resource, *(child for _, child in resources_in(resource))):
                     for entry in waiter.get("dependsOn", ()):
-                        pending += self._addressees.of(to_expression(entry)).possible
+                        pending += self._possible(entry)
                 pending += self._read_by(key)
                 if resource.get("existing") and key not in self._dead and "name" in resource and "type" in resource:
                     awaited = self._addressees.awaited_by_read(self._addressees.id_of(key))
                     pending += (each for each in awaited if each in self._dead and self._inherited(each) != [])
         return kept
+
+    def _sets_off_a_fetch(self, key: Any) -> bool:
+        """What an empty loop waits for is fetched once anything waits for the loop, even a disabled resource."""
+        resources = self._level.resources
+        if not self._has_existing or _is_empty_loop(resources[key]):
+            return False
+        named = (each for entry in resources[key].get("dependsOn", ()) for each in self._possible(entry))
+        return any(_is_empty_loop(resources[each]) and self._inherited(each) is None for each in named)
+
+    def _possible(self, entry: Any) -> tuple[Any, ...]:
+        return self._addressees.of(to_expression(entry)).possible
 
     def _read_by(self, key: Any) -> Iterable[Any]:
         return (each for node in self._reads.get(key, ()) for each in self._addressees.awaited_by_read(node))
@@ -89,7 +101,7 @@ class _Graph:
         if key not in self._passed_on:
             self._passed_on[key] = None  # A circle stays one.
             waits = list(dict.fromkeys(self._bypassing(self._level.resources[key].get("dependsOn", []))))
-            if key not in self._reads and len(waits) <= _MAX_INHERITED and all(map(self._can_move, waits)):
+            if len(waits) <= _MAX_INHERITED and all(map(self._can_move, waits)):
                 self._passed_on[key] = waits
         return self._passed_on[key]
 
@@ -101,3 +113,7 @@ class _Graph:
         target = self._level.resources[meant.certain]
         is_valid = type(node) is str or ("condition" not in target and "copy" not in target)
         return is_valid and not target.get("existing")
+
+
+def _is_empty_loop(resource: Resource) -> bool:
+    return bool(resource.get("copy", {}).get("count") == 0)

@@ -13,7 +13,7 @@ from armnorm.analysis.partial.values import ANYTHING, ONLY, carried, either, is_
 from armnorm.analysis.resource_ids import SCHEMAS
 from armnorm.analysis.types import Type
 from armnorm.expressions.names import READS
-from armnorm.expressions.nodes import calls_in, is_call
+from armnorm.expressions.nodes import calls_in, calls_of, is_call
 from armnorm.expressions.values import is_computed, to_expression
 from armnorm.rewriting.folding import EMPTY_ARRAY, Folder
 from armnorm.rewriting.folding_json import as_json, fold_count, fold_json, fold_loop, with_count
@@ -94,25 +94,36 @@ def _resource(key: Any, resource: Resource, template: Template, folder: Folder, 
         folded["copy"], is_empty, count_risk = with_count(loop, count), count.node == 0, count.risk
         folder = folder.inside(loop.get("name", ""), count, takes_bare_index=True)
     if is_computed(resource.get("condition")):
-        folded["condition"] = _typed(resource["condition"], fold_json(resource["condition"], folder).written, bool)
+        written, test, risk = fold_json(resource["condition"], folder)
+        folded["condition"] = (
+            test if type(test) is bool and risk == SAFE else _typed(resource["condition"], written, bool)
+        )
         if folded["condition"] is True:
             del folded["condition"]
     is_off = folded.get("condition") is False and count_risk == SAFE
-    if not resource.get("resources") and (is_empty or is_off):
-        sites = [] if is_empty else sites_of_entry(resource, ("resources", key), template)
-        # ARM evaluates the counts of a disabled resource all the same.
-        counts = (written for written, path, _ in sites if str(path[-1]).lower() == "count" and _is_in_loop(path))
-        if all(fold_count(written, folder).risk == SAFE for written in counts):
-            found.dead.add(key)
-            if "languageVersion" in template or not _reads_more_than_it_names(resource, sites):
-                folded = _emptied(folded)
-                return folded | {name: _part(name, folded[name], folder) for name in _HEADER.intersection(folded)}
+    if not resource.get("resources") and (is_empty or (is_off and _is_idle(key, resource, template, folder))):
+        found.dead.add(key)
+        folded = _emptied(folded)
+        return folded | {name: _part(name, folded[name], folder) for name in _HEADER.intersection(folded)}
     for name, written in resource.items():
         if name == "properties" and deployment_properties(resource):
             folded[name] = _deployment(key, written, folder, found)
         elif name not in _NEVER_FOLDED:
             folded[name] = _part(name, written, folder)
     return folded
+
+
+def _is_idle(key: Any, resource: Resource, template: Template, folder: Folder) -> bool:
+    """ARM evaluates the loop counts of a disabled resource all the same. In 2024, 1.0 made its reads too."""
+    sites = sites_of_entry(resource, ("resources", key), template)
+    counts = (written for written, path, _ in sites if str(path[-1]).lower() == "count" and _is_in_loop(path))
+    if any(fold_count(written, folder).risk != SAFE for written in counts):
+        return False
+    if "languageVersion" in template:
+        return True
+    named = {folder.fold(to_expression(entry)).node for entry in resource.get("dependsOn", ())}
+    reading = (folder.fold(node).node for site in sites if calls_of(node := to_expression(site[0])) & READS)
+    return all(read.args[0] in named for node in reading for read in calls_in(node, READS))
 
 
 def _is_in_loop(path: tuple[Any, ...]) -> bool:
@@ -132,12 +143,6 @@ def _part(name: str, written: Any, folder: Folder) -> Any:
 def _typed(written: Any, folded: Any, kind: type) -> Any:
     """The skeleton takes a literal of one kind only. It also takes "true" for true, as no expression does."""
     return folded if type(folded) is kind or isinstance(folded, tuple) else written
-
-
-def _reads_more_than_it_names(resource: Resource, sites: list[Any]) -> bool:
-    """In 2024, a disabled 1.0 resource still waited for what it reads, and so did its dependants."""
-    named = set(map(to_expression, resource.get("dependsOn", ())))
-    return any(read.args[0] not in named for site in sites for read in calls_in(to_expression(site[0]), READS))
 
 
 def _emptied(resource: Resource) -> Resource:

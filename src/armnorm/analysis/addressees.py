@@ -1,5 +1,6 @@
 """Every resource of a level that a read or a `dependsOn` entry may mean, in 1.0 and in 2.0."""
 
+import re
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -10,6 +11,8 @@ from armnorm.analysis.strings import between_slashes, may_be_equal
 from armnorm.expressions.nodes import Expr, branches_of, is_call
 from armnorm.expressions.values import to_expression
 from armnorm.template.structure import Resource, entries
+
+_PLAIN_TYPE = re.compile(r"(?i)[\w.]+(/(?!providers(/|$))[\w.-]+)+")
 
 
 class Meant(NamedTuple):
@@ -28,6 +31,7 @@ class Addressees:
         self._level = level
         self._resources: dict[Any, Resource] = dict(entries(level.resources))
         self._known: dict[Expr, Meant] = {}
+        self._opaque: dict[str, list[Any]] = {}
 
     def of(self, node: Expr) -> Meant:
         if node not in self._known:
@@ -57,14 +61,23 @@ class Addressees:
         return IdMatcher(self._level.template, self._level.facts, self._named.items())
 
     @cached_property
-    def _of_computed_type(self) -> list[Any]:
-        return [key for key, each in self._named.items() if type(to_expression(each["type"])) is not str]
+    def _irregular(self) -> list[Any]:
+        """Those that an id cannot be compared with, for a type that is computed or written in an old way."""
+        return [key for key, each in self._named.items() if not _PLAIN_TYPE.fullmatch(each["type"])]
+
+    def _uncompared(self, kind: str, node: Expr) -> list[Any]:
+        """Those whose own id shows no type, and the children that a computed piece of a joined id may reach."""
+        if kind not in self._opaque:
+            same = (key for key, each in self._named.items() if "scope" in each and each["type"].lower() == kind)
+            self._opaque[kind] = [key for key in same if self._matcher.kind_of(self.id_of(key)) != kind]
+        named = self._named.items() if is_call(node, "concat") or is_call(node, "format") else ()
+        return [*self._opaque[kind], *(key for key, each in named if each["type"].lower().startswith(f"{kind}/"))]
 
     def _by_id(self, node: Expr) -> Meant:
         if kind := self._matcher.kind_of(node):
             matches = self._matcher.matches(node)
             certain = next((match for match in matches if match.is_certain), None)
-            possible = (*(match.key for match in matches), *self._of_computed_type)
+            possible = (*(match.key for match in matches), *self._irregular, *self._uncompared(kind, node))
             return Meant(possible, certain.key, certain.item, kind) if certain else Meant(possible, kind=kind)
         if self._level.is_symbolic or type(name := self._level.facts.definition(node)) is not str:
             return Meant(tuple(self._resources))

@@ -4,16 +4,26 @@ from collections import defaultdict
 from typing import Any, NamedTuple
 
 from armnorm.analysis.addressees import Addressees
+from armnorm.analysis.facts import condition_of
 from armnorm.analysis.level import Level
+from armnorm.analysis.mentions import conjuncts
+from armnorm.diagnostics import Path
 from armnorm.expressions.access import Use, uses_in
 from armnorm.expressions.names import READS, SECURE_OUTPUTS, functions
 from armnorm.expressions.nodes import TRUE, Call, Expr, calls_in, is_call, replace_calls
-from armnorm.template.structure import DEPLOYMENT_TYPE, is_deployment
+from armnorm.template.structure import (
+    DEPLOYMENT_TYPE,
+    Resource,
+    deployment_properties,
+    entries,
+    is_deployment,
+    resources_in,
+)
 from armnorm.template.walk import READING_SECTIONS
 
 # These stand among the names of outputs: for all of them, and for the module's parameters.
 ALL_OUTPUTS, PARAMETERS = "<outputs>", "<parameters>"
-_EVERYTHING = {ALL_OUTPUTS, PARAMETERS}
+WHOLE_INTERFACE = frozenset({ALL_OUTPUTS, PARAMETERS})
 _SELF: tuple[list[str], ...] = ([], ["properties"], ["properties", "parameters"], ["properties", "template"])
 _EMPTY, _DEPLOYMENT = functions("empty"), functions("deployment")
 
@@ -43,11 +53,19 @@ def module_reads(level: Level, addressees: Addressees, keys: list[Any]) -> Modul
                     is_afar = meant.kind in (None, DEPLOYMENT_TYPE.lower())
                 else:  # While a declaration is off, its id may be that of a module elsewhere.
                     resource = resources[meant.certain]
-                    may_be_off = meant.kind and "condition" in resource and not use.tests and use.call.args[1:]
+                    may_be_off = meant.kind and use.call.args[1:] and not _is_on(resource, use, site.path, level)
                     is_afar = is_deployment(resource) and bool(resource.get("existing") or may_be_off)
                 if is_afar:
                     found.afar.update(names)
+    for _, resource in entries(level.resources):
+        if any("template" in deployment_properties(child) for _, child in resources_in(resource)):
+            found.afar.update(WHOLE_INTERFACE)  # A module that is a resource's child is not looked into.
     return found
+
+
+def _is_on(module: Resource, use: Use, path: Path, level: Level) -> bool:
+    reader = level.template[str(path[0])][path[1]]
+    return "condition" not in module or conjuncts(condition_of(module)) <= conjuncts(condition_of(reader), *use.tests)
 
 
 def _without_bare_check(node: Call) -> Expr:
@@ -61,12 +79,12 @@ def _names_read(use: Use) -> set[str]:
     if use.call.name == SECURE_OUTPUTS:
         return set(keys[:1]) or {ALL_OUTPUTS}
     if use.call.name != "reference":
-        return _EVERYTHING if use.call.name == "references" else set()
+        return set(WHOLE_INTERFACE) if use.call.name == "references" else set()
     if len(use.call.args) > 2 and keys[:1] == ["properties"]:
         keys = keys[1:]
     if keys[:1] == ["outputs"]:
         return set(keys[1:2]) or {ALL_OUTPUTS}
-    return {PARAMETERS} if keys[:1] == ["parameters"] else set() if keys else _EVERYTHING
+    return {PARAMETERS} if keys[:1] == ["parameters"] else set() if keys else set(WHOLE_INTERFACE)
 
 
 def reads_itself(level: Level) -> bool:

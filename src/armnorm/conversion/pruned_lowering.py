@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from armnorm.conversion.options import Options
-from armnorm.conversion.pruning import Pruned, prune
+from armnorm.conversion.pruning import Pruned, Pruner
 from armnorm.diagnostics import Diagnostic, Path, Refusal, as_written, diagnostic
 from armnorm.reading.source import dump
 from armnorm.template.documents import require_template
@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
 
 def lower_pruned(document: Any, options: Options, lower: "Callable[[Any, Options], Conversion]") -> "Conversion":
-    pruned = prune(require_template(document), root_only=options.root_only)
+    pruner = Pruner(options.root_only)
+    pruned = pruner.prune(require_template(document))
 
     def placed(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
         moved = (found._replace(keys=path_before(found.keys, pruned, document)) for found in diagnostics)
@@ -27,7 +28,7 @@ def lower_pruned(document: Any, options: Options, lower: "Callable[[Any, Options
     except Refusal as refusal:
         raise Refusal(placed(refusal.diagnostics)) from None
     # Lowering adds expressions of its own, which the calls may decide too.
-    template = prune(result.template, root_only=options.root_only).template if result.changed else result.template
+    template = pruner.prune(result.template).template if result.changed else result.template
     notes = [] if "ARM309" in options.ignore else [summary(document, template)]
     changed = result.changed or pruned.origin is not None
     return result._replace(
@@ -40,7 +41,7 @@ def path_before(path: Path, pruned: Pruned, document: Template) -> Path:
     keys: list[Any] = list(path)
     origin, depth = pruned.origin, 0
     while origin and keys[depth : depth + 1] == ["resources"] and keys[depth + 1 :]:
-        keys[depth + 1], inner = origin.resources.get(keys[depth + 1], (keys[depth + 1], None))
+        keys[depth + 1], inner = origin.get(keys[depth + 1], (keys[depth + 1], None))
         origin, depth = inner if tuple(keys[depth + 2 : depth + 4]) == BODY else None, depth + 4
     old: Any = document
     new: Any = pruned.template

@@ -2,172 +2,186 @@
 
 import re
 from collections.abc import Hashable, Mapping
-from functools import cache
-from typing import Any, NamedTuple
+from functools import cache, partial
+from typing import Any, NamedTuple, TypeAlias
 
 from armnorm.analysis.addressees import Addressees
 from armnorm.analysis.level import Level
-from armnorm.analysis.module_reads import ALL_OUTPUTS, PARAMETERS, module_reads, reads_itself
+from armnorm.analysis.module_reads import ALL_OUTPUTS, PARAMETERS, WHOLE_INTERFACE, module_reads, reads_itself
 from armnorm.analysis.partial.values import fingerprint
 from armnorm.analysis.resource_ids import with_true_schema
 from armnorm.diagnostics import Problem, Refusal
 from armnorm.reading.source import dump
 from armnorm.rewriting.specializing import Argument, Specialization
 from armnorm.template.normalizing import normalized
-from armnorm.template.structure import Resource, Template, entries, lower_keys, module_body
+from armnorm.template.structure import Template, entries, lower_keys, module_body
 from armnorm.transforms.pruning.drop_arguments import drop_arguments
 from armnorm.transforms.pruning.drop_dead_resources import drop_dead_resources
 from armnorm.transforms.pruning.drop_descriptions import drop_descriptions
 from armnorm.transforms.pruning.drop_unread_outputs import drop_unread_outputs
 from armnorm.transforms.pruning.drop_unused_declarations import drop_unused_declarations, drop_unused_extensions
-from armnorm.transforms.pruning.fold_expressions import fold_expressions
+from armnorm.transforms.pruning.fold_expressions import Findings, fold_expressions
 from armnorm.transforms.pruning.narrow_types import drop_unused_types, narrow_types
 
-_WHOLE_INTERFACE = frozenset({ALL_OUTPUTS, PARAMETERS})
-_POINTER_INTO_INTERFACE = re.compile(rb'(?i)"\$ref":"#/(?!definitions/)')
+Arguments: TypeAlias = Mapping[str, Argument] | None
+Names: TypeAlias = frozenset[str]
+# For each resource of a pruned level, by key: the key that it had, and the same for its module.
+Origin: TypeAlias = "Mapping[Any, tuple[Any, Origin | None]]"
 
-
-class Origin(NamedTuple):
-    """For each resource of a pruned level, by key: the key that it had, and the same for its module."""
-
-    resources: Mapping[Any, "tuple[Any, Origin | None]"]
+_POINTER_INTO_INTERFACE = re.compile(rb'"\$(?i:ref":"#/(?!definitions/))')
 
 
 class Pruned(NamedTuple):
-    """`template` is the very one that was given, if there was nothing to prune."""
+    """There is no `origin` if there was nothing to prune. The last two are for the level and all below it."""
 
     template: Template
-    origin: Origin | None = None
-    lost_parameters: frozenset[str] = frozenset()
-
-
-def prune(root: Template, *, root_only: bool = False) -> Pruned:
-    """The root keeps its parameters and outputs. A level that cannot be read is left for conversion to refuse."""
-    pruner = _Pruner(root_only)
-    while True:
-        result = pruner.root(root)
-        if not pruner.has_dropped_what_is_read():
-            return result
+    origin: "Origin | None" = None
+    lost_parameters: Names = frozenset()
+    lost_outputs: Names = frozenset()
+    read_from_afar: Names = frozenset()
 
 
 class _Body(NamedTuple):
+    """`level` is None if it cannot be read. Conversion will say why."""
+
+    text: bytes
+    level: Level | None
+
+
+class _Folding(NamedTuple):
     level: Level
-    is_self_referring: bool
+    known: Specialization
+    findings: Findings
+    addressees: Addressees
+    bodies: Any
 
 
-class _Pruner:
+def prune(root: Template, *, root_only: bool = False) -> Pruned:
+    """The root keeps its parameters and outputs."""
+    return Pruner(root_only).prune(root)
+
+
+class Pruner:
+    """Calls that know the same of a module share the work on it, also from one template to the next."""
+
     def __init__(self, root_only: bool) -> None:
         self._root_only = root_only
-        self._bodies: dict[bytes, _Body | None] = {}
+        self._bodies: dict[bytes, _Body] = {}
+        self._foldings: dict[Hashable, _Folding] = {}
         self._results: dict[Hashable, Pruned] = {}
-        # Any level can read any module by its id. What is read so is only known once all have been pruned.
-        self._read_from_afar: set[str] = set()
-        self._kept_everywhere: frozenset[str] = frozenset()
-        self._dropped: set[str] = set()
+        # Any level can read any module by its id. Which outputs are read so is only known once all have been pruned.
+        self._kept_everywhere: Names = frozenset()
 
-    def root(self, root: Template) -> Pruned:
-        self._kept_everywhere, self._results, self._dropped = frozenset(self._read_from_afar), {}, set()
-        return self._pruned(root, _read(root), None, _WHOLE_INTERFACE, is_root=True)
+    def prune(self, root: Template) -> Pruned:
+        body, is_guessed = self._body(root), bool(self._kept_everywhere)
+        while True:
+            result = self._pruned(root, body, None, WHOLE_INTERFACE, is_root=True)
+            if is_guessed and not self._kept_everywhere <= result.read_from_afar:
+                self._kept_everywhere, self._results, is_guessed = frozenset(), {}, False
+            elif result.lost_outputs.isdisjoint(result.read_from_afar - self._kept_everywhere):
+                return result
+            else:
+                self._kept_everywhere |= result.read_from_afar
 
-    def has_dropped_what_is_read(self) -> bool:
-        return not self._dropped.isdisjoint(self._read_from_afar - self._kept_everywhere)
+    def _body(self, written: Template) -> _Body:
+        if (text := dump(written)) not in self._bodies:
+            try:
+                self._bodies[text] = _Body(text, Level(normalized(written)))
+            except Refusal:
+                self._bodies[text] = _Body(text, None)
+        return self._bodies[text]
 
-    def _body(self, body: Template, resource: Resource, parent: Template) -> tuple[bytes, _Body | None]:
-        if (text := dump(body := with_true_schema(body, resource, parent))) not in self._bodies:
-            self._bodies[text] = _read(body)
-        return text, self._bodies[text]
+    def _module_at(self, level: Level, key: Any) -> _Body | None:
+        resource = level.resources[key]
+        written = None if self._root_only or resource.get("existing") else module_body(resource, level.template)
+        return None if written is None else self._body(with_true_schema(written, resource, level.template))
 
-    def _pruned(
-        self,
-        written: Template,
-        body: _Body | None,
-        arguments: Mapping[str, Argument] | None,
-        read: frozenset[str],
-        *,
-        is_root: bool = False,
-    ) -> Pruned:
-        try:
-            if body:
-                result = self._level(body, arguments, _WHOLE_INTERFACE if body.is_self_referring else read, is_root)
-                return Pruned(written) if result.template == body.level.template else result
-        except (Problem, RecursionError):
-            pass
-        self._read_from_afar |= _WHOLE_INTERFACE
-        return Pruned(written)
+    def _pruned(self, written: Template, body: _Body, arguments: Arguments, read: Names, *, is_root: bool) -> Pruned:
+        unreadable = Pruned(written, read_from_afar=WHOLE_INTERFACE)
+        if not body.level:
+            return unreadable
+        given = _fingerprints(arguments)
+        call = body.text, given, _among_outputs(read, body.level.template), is_root
+        result = self._results.get(call)
+        if result is None or not result.lost_outputs.isdisjoint(self._kept_everywhere):
+            try:
+                if (body.text, given) not in self._foldings:
+                    self._foldings[body.text, given] = self._folded(body.level, arguments)
+                folding = self._foldings[body.text, given]
+                result = self._level(body.level, folding, read | self._kept_everywhere, is_root)
+            except (Problem, RecursionError):
+                return unreadable
+            self._results[call] = result
+            # Pruning it again would change nothing.
+            rest = given and tuple(each for each in given if each[0] not in result.lost_parameters)
+            again = dump(result.template), rest, _among_outputs(read, result.template), is_root
+            self._results.setdefault(again, Pruned(result.template, read_from_afar=result.read_from_afar))
+        return result if result.origin is not None else result._replace(template=written)
 
-    def _level(
-        self, body: _Body, arguments: Mapping[str, Argument] | None, read: frozenset[str], is_root: bool
-    ) -> Pruned:
-        original = body.level
+    def _folded(self, level: Level, arguments: Arguments) -> _Folding:
+        bodies = cache(partial(self._module_at, level))
+        known = Specialization(level, arguments, lambda key: body.level if (body := bodies(key)) else None)
+        folded, findings = fold_expressions(level, known)
+        return _Folding(folded, known, findings, Addressees(folded), bodies)
 
-        @cache
-        def module_at(key: Any) -> tuple[bytes, _Body | None]:
-            resource = original.resources[key]
-            written = None if self._root_only or resource.get("existing") else module_body(resource, original.template)
-            return (b"", None) if written is None else self._body(written, resource, original.template)
-
-        known = Specialization(original, arguments, lambda key: (found := module_at(key)[1]) and found.level)
-        level, findings = fold_expressions(original, known)
-        addressees = Addressees(level)
+    def _level(self, original: Level, folding: _Folding, read: Names, is_root: bool) -> Pruned:
+        level, known, findings, addressees, _ = folding
+        if _has_pointer_into_interface(original.template):
+            read = WHOLE_INTERFACE
         if ALL_OUTPUTS not in read:
             level = drop_unread_outputs(level, read, findings.output_risks, addressees)
         level, keys = drop_dead_resources(level, findings.dead, addressees)
-
         reads = module_reads(level, addressees, keys)
-        self._read_from_afar |= reads.afar
-        modules: dict[Any, tuple[Template, frozenset[str]]] = {}
-        origins: dict[Any, tuple[Any, Origin | None]] = {}
-        for old_key, (key, resource) in zip(keys, entries(level.resources), strict=True):
-            origins[key] = old_key, None
-            written = module_body(resource, level.template)
-            if written is not None and written is module_body(original.resources[old_key], original.template):
-                text, module = module_at(old_key)
-                wanted = self._kept_everywhere.union(reads.own.get(old_key, ()))
-                if text:
-                    result = self._module(written, text, module, findings.arguments.get(old_key), wanted)
-                    modules[key], origins[key] = (result.template, result.lost_parameters), (old_key, result.origin)
-            if resource.get("resources"):  # The modules among its children are left as they are.
-                self._read_from_afar |= _WHOLE_INTERFACE if b'"template":' in dump(resource["resources"]) else set()
-        level = drop_arguments(level, modules)
-
+        modules = self._modules(original, level, keys, folding, reads.own)
+        level = drop_arguments(level, {key: (each.template, each.lost_parameters) for key, each in modules.items()})
         if not reads_itself(level):
-            keeps_parameters = arguments is None or PARAMETERS in read
+            keeps_parameters = known.arguments is None or PARAMETERS in read
             level = drop_unused_declarations(level, known, keeps_parameters=keeps_parameters)
             level = level if keeps_parameters else narrow_types(level, known, original.types)
             level = drop_unused_extensions(drop_unused_types(level))
             level = level if is_root else drop_descriptions(level)
+
         template = level.printed().template
-
-        lost = {
-            section: lower_keys(original.template.get(section)).keys() - lower_keys(template.get(section)).keys()
-            for section in ("parameters", "outputs")
+        afar = frozenset(reads.afar).union(*(each.read_from_afar for each in modules.values()))
+        if template == original.template:
+            return Pruned(template, read_from_afar=afar)
+        origin = {
+            key: (old_key, modules[key].origin if key in modules else None)
+            for old_key, (key, _) in zip(keys, entries(level.resources), strict=True)
         }
-        self._dropped |= lost["outputs"]
-        self._dropped.update(
-            name for name, section in ((ALL_OUTPUTS, "outputs"), (PARAMETERS, "parameters")) if lost[section]
-        )
-        return Pruned(template, Origin(origins), frozenset(lost["parameters"]))
+        parameters, outputs = (_lost(section, original.template, template) for section in ("parameters", "outputs"))
+        wholes = [name for name, lost in ((PARAMETERS, parameters), (ALL_OUTPUTS, outputs)) if lost]
+        below = (each.lost_outputs for each in modules.values())
+        return Pruned(template, origin, parameters, outputs.union(wholes, *below), afar)
 
-    def _module(
-        self,
-        written: Template,
-        text: bytes,
-        body: _Body | None,
-        arguments: Mapping[str, Argument] | None,
-        read: frozenset[str],
-    ) -> Pruned:
-        """Calls that know the same of a module share one result."""
-        given = arguments and tuple((name, fingerprint(value), is_safe) for name, (value, is_safe) in arguments.items())
-        if (call := (text, arguments is None, given or (), read)) not in self._results:
-            self._results[call] = self._pruned(written, body, arguments, read)
-        result = self._results[call]
-        return result if result.origin else Pruned(written)
+    def _modules(
+        self, original: Level, level: Level, keys: list[Any], folding: _Folding, reads: Mapping[Any, set[str]]
+    ) -> dict[Any, Pruned]:
+        modules = {}
+        for old_key, (key, resource) in zip(keys, entries(level.resources), strict=True):
+            written = module_body(resource, level.template)
+            is_shell = written is not module_body(original.resources[old_key], original.template)
+            if written is not None and not is_shell and (body := folding.bodies(old_key)):
+                arguments, read = folding.findings.arguments.get(old_key), frozenset(reads.get(old_key, ()))
+                modules[key] = self._pruned(written, body, arguments, read, is_root=False)
+        return modules
 
 
-def _read(written: Template) -> _Body | None:
-    try:
-        template = normalized(written)
-    except Refusal:
+def _fingerprints(arguments: Arguments) -> tuple[tuple[str, object, bool], ...] | None:
+    if arguments is None:
         return None
-    declarations = dump([template.get(name) for name in ("definitions", "parameters", "outputs", "functions")])
-    return _Body(Level(template), bool(_POINTER_INTO_INTERFACE.search(declarations)))
+    return tuple([(name, fingerprint(value), is_safe) for name, (value, is_safe) in arguments.items()])
+
+
+def _among_outputs(read: Names, template: Template) -> Names:
+    return read.intersection([*WHOLE_INTERFACE, *map(str.lower, template.get("outputs", ()))])
+
+
+def _lost(section: str, before: Template, after: Template) -> Names:
+    return frozenset(lower_keys(before.get(section)).keys() - lower_keys(after.get(section)).keys())
+
+
+def _has_pointer_into_interface(template: Template) -> bool:
+    """A `$ref` may lead to the type of a parameter or an output."""
+    sections = [template.get(name) for name in ("definitions", "parameters", "outputs", "functions")]
+    return "languageVersion" in template and bool(_POINTER_INTO_INTERFACE.search(dump(sections)))

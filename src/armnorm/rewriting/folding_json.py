@@ -3,11 +3,21 @@
 from typing import Any, NamedTuple
 
 from armnorm.analysis.partial.outcomes import RISKY, SAFE
-from armnorm.analysis.partial.values import ANYTHING, MAX_OPTIONS, OBJECT, ONLY, STRING, Open, either, options_of
+from armnorm.analysis.partial.values import (
+    ANYTHING,
+    MAX_OPTIONS,
+    OBJECT,
+    ONLY,
+    Either,
+    Open,
+    carried,
+    either,
+    options_of,
+)
 from armnorm.expressions.names import PARAMETERS
 from armnorm.expressions.nodes import Expr, call, calls_of, is_call
 from armnorm.expressions.syntax import is_expression, parse
-from armnorm.expressions.values import to_expression, to_value
+from armnorm.expressions.values import to_expression, to_value, unescape
 from armnorm.rewriting.folding import EMPTY_ARRAY, Folded, Folder
 from armnorm.template.structure import lower_keys
 
@@ -29,7 +39,7 @@ def fold_json(written: Any, folder: Folder, key: str = "", *, has_loops: bool = 
     """`key` is the one it stands under. ARM expands `copy` in variables and in `properties`: they have loops."""
     if type(written) is str:
         if not is_expression(written):
-            return FoldedJson(written, STRING if written[:2] == "[[" else written, SAFE)
+            return FoldedJson(written, unescape(written), SAFE)
         folded = folder.fold(node := parse(written))
         if folded.node == node or (key.lower() in _FED_BY_PARAMETER and not calls_of(folded.node) & PARAMETERS):
             return FoldedJson(written, folded.value, folded.risk)
@@ -107,7 +117,17 @@ def fold_loop(loop: dict[str, Any], folder: Folder, *, takes_bare_index: bool = 
         return FoldedJson(loop | {"count": 0, "input": {}}, [], SAFE)
     inner = folder.inside(loop.get("name", ""), count, takes_bare_index=takes_bare_index)
     item = fold_json(loop["input"], inner, loop.get("name", ""))
+    if _holds_brackets(carried(item.value)):  # ARM evaluates what a loop of variables yields a second time.
+        item = FoldedJson(item.written, ANYTHING, RISKY)
     sizes = options_of(count.value)
     is_short = all(type(size) is int and 0 <= size <= MAX_OPTIONS for size in sizes)
     value = either([item.value] * size for size in sizes) if is_short else Open(ONLY[list], item=item.value)
     return FoldedJson(with_count(loop, count) | {"input": item.written}, value, max(count.risk, item.risk))
+
+
+def _holds_brackets(value: Any) -> bool:
+    if type(value) is str:
+        return value[:1] == "["
+    if type(value) is dict:
+        return any(map(_holds_brackets, (*value, *value.values())))
+    return any(map(_holds_brackets, value if type(value) is list else value.options if type(value) is Either else ()))

@@ -4,6 +4,7 @@
 """
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import product
 from math import prod
 from types import NoneType
@@ -40,6 +41,7 @@ Outcome: TypeAlias = tuple[Any, int]
 ACCESS = "[]"
 
 _FAILS = object()
+_ATOMS = frozenset({NoneType, bool, int, str, Open})
 _BOOLS, _INTS, _STRINGS, _ARRAYS, _OBJECTS = (ONLY[kind] for kind in (bool, int, str, list, dict))
 _SIZED = _STRINGS | _ARRAYS | _OBJECTS
 _PIECES = Open(_ARRAYS, item=STRING)
@@ -70,7 +72,17 @@ _SIGNATURES: dict[str, tuple[Any, list[tuple[Kinds, ...]]]] = {
 
 
 def outcome(name: str, args: Sequence[Any]) -> Outcome:
-    """`name` is in lower case. Each choice among the options of the arguments is tried."""
+    """`name` is in lower case."""
+    return _remembered(name, *args) if _ATOMS.issuperset(map(type, args)) else _outcome_of_all(name, args)
+
+
+@lru_cache(maxsize=20_000, typed=True)  # Real files repeat their calls.
+def _remembered(name: str, *args: Any) -> Outcome:
+    return _outcome_of_all(name, args)
+
+
+def _outcome_of_all(name: str, args: Sequence[Any]) -> Outcome:
+    """Tries each choice among the options of the arguments."""
     choices: Any = (args,)
     if Either in map(type, args) and name not in ("createarray", "createobject"):
         options = [options_of(arg) for arg in args]
@@ -137,15 +149,15 @@ def _try_get(base: Any, key: Any, *further: Any) -> Outcome:
 
 
 def _format(pattern: Any, *args: Any) -> Outcome:
+    return STRING, _unless(type(pattern) is str and _formats_anything(pattern, len(args)))
+
+
+def _formats_anything(pattern: str, count: int) -> bool:
     """Only a style, as in `{0:D2}`, makes it matter what the arguments are."""
-    if type(pattern) is not str or any(":" in item.partition("}")[0] for item in pattern.split("{")[1:]):
-        return STRING, RISKY
-    return STRING, _unless(_succeeds("format", pattern, *[""] * len(args)))
-
-
-def _succeeds(name: str, *args: Any) -> bool:
+    if any(":" in item.partition("}")[0] for item in pattern.split("{")[1:]):
+        return False
     try:
-        apply(name, args)
+        apply("format", [pattern, *[""] * count])
     except (Failure, Undecided):
         return False
     return True

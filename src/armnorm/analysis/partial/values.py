@@ -175,4 +175,8 @@ def fingerprint(value: Any) -> object:
         return list, *map(fingerprint, value)
     if type(value) is Either:
         return Either, *map(fingerprint, value.options)
-    return (value.kinds, value.declared, fingerprint(value.item)) if type(value) is Open else (type(value), value)
+    if type(value) is not Open:
+        return type(value), value
+    if value.declared and (rules := value.declared.rules).kind in ("string", "int", "bool"):
+        return value.kinds, repr(rules.allowed), rules.magnitude, rules.length, rules.validators and value.declared
+    return value.kinds, value.declared, fingerprint(value.item)
