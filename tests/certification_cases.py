@@ -125,6 +125,7 @@ CASES = {
     "ARM502": (
         {
             "unknown": offer(definition=ui(outputs={"p": "a"})),
+            "compared-with-namesake": offer(azuredeploy=template([])),
             "compared-with-linked": offer(nested=template([]), uninstall={"a": 1}),
         },
         {"portal's": offer(definition=ui(outputs={"managedResourceGroupId": "a"}))},

@@ -1,6 +1,6 @@
 """Templates that `--marketplace` repairs, and those whose fault it must leave in sight."""
 
-from tests.builders import LOGIN, STRING, function, functions, module, nullable, output, site, template
+from tests.builders import LOGIN, STRING, function, functions, loop, module, nullable, output, site, template
 from tests.certification_cases import KEYS, TRACKING, text
 
 SECRET = {"type": "securestring", "defaultValue": "[newGuid()]"}
@@ -79,6 +79,13 @@ KEPT = {
     "secret-through-variables": (
         "ARM730",
         root(variables={"a": {"b": ["[base64(parameters('s'))]"]}}, outputs={"o": output("[variables('a').b[0]]")}),
+    ),
+    "secret-through-loop": (
+        "ARM730",
+        root(
+            variables={"copy": [loop("a", 1, input={"b": "[parameters('s')]"})]},
+            outputs={"o": output("[variables('a')[0].b]")},
+        ),
     ),
     "secret-through-default": ("ARM730", root(parameters={"p": text("[parameters('s')]")}, outputs=SHOWN)),
     "secret-through-module": ("ARM730", giving("p", STRING, "[concat(parameters('s'), 'a')]", READER, outputs=SHOWN)),

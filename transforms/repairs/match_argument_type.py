@@ -1,12 +1,12 @@
-"""{"value": "[array(parameters('name'))]"}   ->   {"value": "[coalesce(array(parameters('name')), null())]"}
+"""{"value": "[array(parameters('name'))]"}   ->   {"value": "[createArray(array(parameters('name')))[0]]"}
 
 arm-ttk takes the argument for the parameter `name` itself, of this template or any around it, unless it seems to be
-combined with more. Where a secret is passed to a plain parameter, that parameter is made secure instead.
+a part of something. Where a secret is passed to a plain parameter, that parameter is made secure instead.
 """
 
 from armnorm.analysis.secret_flow import is_secure
 from armnorm.diagnostics import Path
-from armnorm.expressions.nodes import NULL, call, is_call, named_by
+from armnorm.expressions.nodes import Access, call, get, is_call, named_by
 from armnorm.expressions.syntax import is_expression, parse, unparse
 from armnorm.template.structure import lower_keys
 from armnorm.transforms.repairs.secure_parameter import secure_parameter
@@ -25,9 +25,9 @@ def match_argument_type(subject: Subject, keys: Path) -> Subject | None:
         return None
     if not is_secure(declared) and subject.caller.secret_in(argument, ("value",)):
         return secure_parameter(subject, ("parameters", name))
-    if is_call(node, "coalesce") and node.args[-1:] == (NULL,):
+    if type(node) is Access and is_call(node.base, "createArray", 1):
         return None
-    wrapped = unparse(call("coalesce", node, NULL))
+    wrapped = unparse(get(call("createArray", node), 0))
     return subject.with_argument(str(keys[0]), wrapped if type(argument) is str else {"value": wrapped})
 
 

@@ -10,7 +10,7 @@ from armnorm.expressions.access import split_steps
 from armnorm.expressions.names import LIST, function_bit
 from armnorm.expressions.nodes import Call, Expr, is_call, named_by
 from armnorm.expressions.values import to_expression
-from armnorm.template.structure import Template, lower_keys, variables_of
+from armnorm.template.structure import Template, lower_keys, property_loops
 
 # The members that are taken from a value, in lower case. None is an item, or a member with a computed name.
 Steps: TypeAlias = tuple[str | None, ...]
@@ -39,13 +39,13 @@ class SecretFlow:
     ) -> None:
         self.parameters = lower_keys(template.get("parameters"))
         self._names = {name.lower(): name for name in template.get("parameters", ())}
-        self._variables = variables_of(template)
+        self._variables = lower_keys(_unrolled(template.get("variables")))
         self._arguments, self._caller, self._is_public = arguments, caller, is_public
         self._known: dict[tuple[str, str, Steps], str | None] = {}
 
     def secret_in(self, value: Any, steps: Steps = ()) -> str | None:
         """Names the first secret that the member at `steps` may hold."""
-        return next(self._secrets(to_expression(value), steps[:_MOST_STEPS], {}), None)
+        return next(self._secrets(to_expression(_unrolled(value)), steps[:_MOST_STEPS], {}), None)
 
     def shown_by(self, output: Mapping[str, Any]) -> str | None:
         return None if is_secure(output) else self.secret_in([output.get("value"), output.get("copy")])
@@ -103,6 +103,17 @@ def is_harmless_member(steps: Steps) -> bool:
     return name is not None and (name.endswith(_LABELS) or not any(word in name for word in _SECRET_WORDS))
 
 
+def _unrolled(value: Any) -> Any:
+    """Each loop becomes an array of one item, which stands for all."""
+    if type(value) is list:
+        return [_unrolled(item) for item in value]
+    if type(value) is not dict:
+        return value
+    looped = {loop["name"]: [loop.get("input")] for loop in property_loops(value)}
+    members = {key: member for key, member in value.items() if not (looped and key.lower() == "copy")} | looped
+    return {key: _unrolled(member) for key, member in members.items()}
+
+
 def _parts(node: Call, steps: Steps) -> list[tuple[Expr, Steps]]:
     """The arguments that the result at `steps` is made of, each with the steps into it."""
     name, args = node.name, node.args
@@ -115,7 +126,7 @@ def _parts(node: Call, steps: Steps) -> list[tuple[Expr, Steps]]:
     if name == "createArray":
         return [(arg, steps[1:]) for arg in args]
     keys = [key.lower() for key in args[::2] if type(key) is str]
-    if name == "createObject" and steps and len(keys) * 2 == len(args) and not {"copy", "input"} & {*keys}:
+    if name == "createObject" and steps and len(keys) * 2 == len(args):
         return [(arg, steps[1:]) for key, arg in zip(keys, args[1::2], strict=True) if steps[0] in (key, None)]
     return [(arg, ()) for arg in args]
 

@@ -43,7 +43,7 @@ def findings(
 ) -> Iterator[tuple[str, Diagnostic]]:
     """Each with its file's name, and with keys into that file's original, if it has one."""
     with deep_input_allowed():
-        offer = Inspected(files)
+        offer = Inspected(files, by_arm_ttk=not service_catalog)
         shipped = {document.name: document.value for document in offer.documents}
         for rule in RULES:
             for name, keys, message, hint, text, line in (

@@ -12,12 +12,18 @@ _UI = "createuidefinition.json"
 
 
 class Inspected:
-    """`files` are the JSON files by their names in the package. One at the root has a main template's name."""
+    """`files` are the JSON files by their names in the package.
 
-    def __init__(self, files: Mapping[str, bytes]) -> None:
+    `deployed` is the template that Azure starts from. `main` is the one that arm-ttk takes for it: the first at the
+    root that has one of the usual names. Without `by_arm_ttk`, no file is taken for what it is not.
+    """
+
+    def __init__(self, files: Mapping[str, bytes], *, by_arm_ttk: bool = True) -> None:
+        self._by_arm_ttk = by_arm_ttk
         self.documents = [Document(name, files[name]) for name in sorted(files, key=_listing_order)]
         self.locators = {document: Locator(document) for document in self.documents}
-        self.main = next(filter(None, map(self.at_root, MAIN_NAMES)), None)
+        self.deployed = next(filter(None, map(self.at_root, MAIN_NAMES)), None)
+        self.main = next(filter(None, map(self.at_root, sorted(MAIN_NAMES))), None) if by_arm_ttk else self.deployed
         self.ui = self.at_root(_UI)
 
     def at_root(self, lower_name: str) -> Document | None:
@@ -25,7 +31,11 @@ class Inspected:
 
     @cached_property
     def templates(self) -> list[Document]:
-        return [each for each in self.documents if each is self.main or "deploymenttemplate" in each.schema.lower()]
+        return [
+            each
+            for each in self.documents
+            if each in (self.main, self.deployed) or "deploymenttemplate" in each.schema.lower()
+        ]
 
     @cached_property
     def levels(self) -> list[Part]:
@@ -65,10 +75,12 @@ class Inspected:
 
         Some files set off the UI's tests again, which then take the template that was read last.
         """
-        if not (self.ui and (last := self.main)):
+        if not (self.ui and self.deployed and (last := self.main)):
             return
-        yield last, None
-        for each in self.documents:
+        yield self.deployed, None
+        if last is not self.deployed:
+            yield last, last
+        for each in self.documents if self._by_arm_ttk else ():
             if each in self.templates:
                 last = each
             elif last is not self.main and each.base_name != _UI:

@@ -11,7 +11,7 @@ from armnorm.marketplace.inspection.tracking import tracking_deployments
 
 def match(offer: Inspected) -> Iterator[Finding]:
     if (
-        (main := offer.main)
+        (main := offer.deployed)
         and main.root.of_type("microsoft.resources/deployments", under="resources")
         and not tracking_deployments(main)
     ):

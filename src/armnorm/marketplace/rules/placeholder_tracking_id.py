@@ -10,18 +10,18 @@ from armnorm.marketplace.inspection.rule import Rule
 from armnorm.marketplace.inspection.tracking import tracking_deployments
 
 _STAND_IN = (
-    r"^[0-]*$|[^\w.-]|xxxx|(?:^|[-_])(?:guid|uuid|your\w*|placeholder|todo|tbd|changeme|replace\w*|contoso)(?:$|[-_])"
+    r"^[0-]*$|[^\w.-]|xxxx|(?:^|[-_])(?:guid|uuid|your\w*|placeholder|todo|tbd|changeme|replace\w*)(?:$|[-_])"
 )
 
 
 def match(offer: Inspected) -> Iterator[Finding]:
-    for keys, name in tracking_deployments(offer.main) if offer.main else ():
+    for keys, name in tracking_deployments(offer.deployed) if offer.deployed else ():
         if (
-            offer.main
+            offer.deployed
             and name
             and re.search(_STAND_IN, name.lower().removeprefix("pid-").removesuffix("-partnercenter"))
         ):
-            yield offer.main.root.finding(keys, "this deployment's name is no real tracking id")
+            yield offer.deployed.root.finding(keys, "this deployment's name is no real tracking id")
 
 
 RULE = Rule(
