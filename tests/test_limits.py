@@ -6,7 +6,7 @@ import pytest
 
 import armnorm
 from armnorm.diagnostics import limits
-from tests.builders import STRING, function, functions, module, output, reader, site, template
+from tests.builders import STRING, existing, function, functions, loop, module, output, reader, site, template
 
 MB = 2**20
 
@@ -46,12 +46,21 @@ OF_ARM = {
     "variables": (512, lambda count: template([], variables=numbered(count, "x"))),
     "outputs": (64, lambda count: template([], outputs=numbered(count, output("x")))),
     "resources": (800, lambda count: template(sites(count))),
-    "expression": (limits.ARM_EXPRESSION_LENGTH, lambda size: template([], outputs={"o": output(expression_of(size))})),
+    "expression": (81_920, lambda size: template([], outputs={"o": output(expression_of(size))})),
     "resource": (MB, lambda size: template([padded(lambda text: reader(v=text), size)])),
     "template": (4 * MB, lambda size: padded(lambda text: template([], variables={"v": text}), size)),
 }
 # Each original is within the limit, and the number is the greatest with which its result still is.
 CROSSED_BY_CONVERSION = {
+    "a-gate": (
+        799,
+        lambda count: template(
+            {
+                "e": existing("e"),
+                "s": site("[format('s{0}', copyIndex())]", copy=loop("s", count), dependsOn=["e"]),
+            }
+        ),
+    ),
     "inlining-into-a-resource": (
         104,
         lambda count: template(

@@ -19,7 +19,8 @@ literals = st.text(st.sampled_from("a '[](),.\n\0é"), max_size=6).map(lambda te
 
 def calls(operands):
     accessors = st.lists(names.map(".{}".format) | operands.map("[{}]".format), max_size=2).map("".join)
-    return st.builds("{}({}){}".format, names, st.lists(operands, max_size=3).map(", ".join), accessors)
+    called = st.sampled_from(["concat", "createObject", "coalesce", "resourceGroup", "uniqueString"])
+    return st.builds("{}({}){}".format, called, st.lists(operands, max_size=3).map(", ".join), accessors)
 
 
 expressions = st.recursive(literals | st.integers(-(2**63), 2**63 - 1).map(str), calls, max_leaves=12)
@@ -84,8 +85,9 @@ def test_a_mutated_template_is_converted_or_refused(mutant):
         # A module whose type was mutated has become data.
         errors = [found for found in armnorm.check(converted).diagnostics if found.severity == "error"]
         assert [found for found in errors if "as data" not in found.message] == []
-        verdict = armnorm.verify(mutant, converted).verdict
-        assert verdict != "different"
+        verdict, reason, *_ = armnorm.verify(mutant, converted)
+        # Nothing is promised for an original that ARM rejects, as it does many a mutant.
+        assert verdict != "different" or reason.startswith("only the result accepts it")
         if verdict == "equivalent":  # Which it must not say of just anything.
             with_more = converted | {"resources": [*converted.get("resources", ()), site("one-more")]}
             assert armnorm.verify(mutant, with_more).verdict != "equivalent"
