@@ -1,4 +1,4 @@
-"""What 2.0 rejects, the result rejects too, and nothing else. `expand` runs the checks here; tests/engine has ARM do it."""
+"""What 2.0 rejects, the result rejects too, and nothing else. Here `expand` runs the checks."""
 
 import json
 import re
@@ -6,6 +6,7 @@ import re
 import pytest
 
 import armnorm
+from armnorm.functions import Failure, table
 from tests.builders import (
     INT,
     LOGIN,
@@ -23,6 +24,14 @@ from tests.recorded_types import ROWS
 
 TEMPLATES = {case.name: case.template for cases in CASES.values() for case in cases}
 NODE = {"$ref": "#/definitions/node"}
+
+
+@pytest.fixture(autouse=True)
+def _fail_tells_its_message(monkeypatch):
+    def fail(message):
+        raise Failure(message)
+
+    monkeypatch.setitem(table.FUNCTIONS, "fail", table.Function(fail, 1, 1))
 
 
 def failure(original, allow=(), **values):
@@ -124,12 +133,10 @@ def test_a_modules_default_is_checked():
         {"value": {"name": "S"}},
         {"value": None},
         {"value": "[parameters('skus')[0]]"},
-        {
-            "value": "[coalesce(tryGet(coalesce(parameters('apps'), createArray())[copyIndex()], 'sku'), parameters('skus')[0])]"
-        },
+        {"value": "[coalesce(tryGet(coalesce(parameters('apps'), createArray())[copyIndex()], 'sku'), null())]"},
         {"value": "[first(filter(concat(parameters('skus'), parameters('skus')), lambda('s', true())))]"},
         {"value": "[variables('sized')[0]]"},
-        "[if(empty(parameters('skus')), createObject('value', null()), createObject('value', createObject('name', 'M')))]",
+        "[if(empty(parameters('skus')), createObject(), createObject('value', createObject('name', 'M')))]",
     ],
     ids=str,
 )

@@ -14,11 +14,12 @@ from armnorm.analysis.level import Level
 from armnorm.analysis.types import Schema, Type
 from armnorm.diagnostics import Problem
 from armnorm.expressions.values import to_expression, to_value
+from armnorm.rewriting.boxes import whole_value
 from armnorm.rewriting.check_text import in_message
 from armnorm.rewriting.context import Context, Transform
 from armnorm.rewriting.inferring import inference_of
 from armnorm.rewriting.type_checks import Null, as_item, as_member, null_fits, with_check
-from armnorm.template.structure import lower_keys
+from armnorm.template.structure import lower_keys, without
 
 
 @Transform
@@ -72,7 +73,11 @@ def _looped(declared: Type, name: str, inference: Inference) -> Schema:
     if fits(ListOf(known), declared):
         return output
     if rules.validators or rules.first_items or (rules.allowed and not is_subset_test(rules.allowed)):
-        raise Problem("ARM105", f"{name} is a loop, and its type judges all of its items at once")
+        try:
+            whole = whole_value(output)
+        except Problem:
+            raise Problem("ARM105", f"{name} reads a resource for each item, and its type judges all at once") from None
+        return without(output, "copy") | {"value": with_check(whole, ListOf(known), declared, name)}
     for item in (rules.other_items, rules.allowed and Type({"allowedValues": rules.allowed})):
         if type(item) is Type:
             loop["input"] = _checked(loop.get("input"), item, f"{name}[*]", as_item(item), inference)

@@ -61,7 +61,7 @@ def skips_null_item(declared: Type) -> bool:
 
 def has_kind(option: Known, kind: str | None) -> bool:
     is_too_large = type(option) in (int, float) and not -_INT_LIMIT < option < _INT_LIMIT
-    return kind in (None, kind_of(option)) and not is_too_large
+    return (kind is None or kind == kind_of(option)) and not is_too_large
 
 
 def has_magnitude(option: Known, bounds: Bounds) -> bool:
@@ -159,7 +159,10 @@ class _Proof:
         self._steps = self._depth = 0
 
     def fits(self, known: Known, declared: Type, null_fits: bool) -> bool:
-        return all(null_fits if each is None else self._option_fits(each, declared) for each in options_of(known))
+        for option in options_of(known):  # noqa: SIM110  # A generator would cost more than most of these tests do.
+            if not (null_fits if option is None else self._option_fits(option, declared)):
+                return False
+        return True
 
     def _option_fits(self, option: Known, declared: Type) -> bool:
         if type(option) is OfType:

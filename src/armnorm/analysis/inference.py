@@ -68,10 +68,10 @@ def parameter_bindings(declared: Mapping[str, Type]) -> Bound:
 
 
 class Inference:
-    """`outputs_of` gives the declared outputs of the module that a symbol names."""
+    """`output_of` gives the type of a module's output, by the module's symbol and the output's name."""
 
-    def __init__(self, template: Template, types: Types, outputs_of: Callable[[str], Mapping[str, Type]]) -> None:
-        self._template, self._types, self._outputs_of = template, types, outputs_of
+    def __init__(self, template: Template, types: Types, output_of: Callable[[str, str], Type | None]) -> None:
+        self._template, self._types, self._output_of = template, types, output_of
         self._variables: dict[str, Known] = {}
         self._hops = 0
 
@@ -206,7 +206,7 @@ class Inference:
             return None
         if is_call(symbol, "format", 2) and type(item := symbol.args[0]) is str and item.endswith("[{0}]"):
             symbol = item.removesuffix("[{0}]")
-        return self._outputs_of(symbol).get(name) if type(symbol) is str and type(name) is str else None
+        return self._output_of(symbol, name) if type(symbol) is str and type(name) is str else None
 
 
 def _last_step(node: Expr | None) -> tuple[Expr | None, Expr | None]:

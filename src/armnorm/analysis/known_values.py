@@ -77,7 +77,8 @@ def admits_null_item(declared: Type) -> bool:
 
 def member_of(known: Known, name: str) -> Known:
     """What `tryGet` gives."""
-    return one_of([_member(option, name) for option in options_of(known)])
+    found = [_member(option, name) for option in options_of(known)]
+    return found[0] if len(found) == 1 else one_of(found)
 
 
 def _member(option: Known, name: str) -> Known:

@@ -123,21 +123,23 @@ class Type:
         return self._rules
 
     def _constrained(self, kind: str | None) -> Rules:
-        schema = self.schema
-        allowed, tag = schema.get("allowedValues"), lower_keys(schema.get("discriminator")).get("propertyname")
+        schema, parts = self.schema, self._all_parts()
+        allowed, union = schema.get("allowedValues"), schema.get("discriminator")
+        tag = lower_keys(union).get("propertyname") if union else None
         others = False if schema.get("sealed") is True else schema.get("additionalProperties")
+        members, variants = parts.get("properties"), parts.get("discriminator")
         return Rules(
             kind,
             True,
             allowed if type(allowed) is list and allowed else None,  # An empty list allows everything.
             _bounds(schema, "minValue", "maxValue"),
             _bounds(schema, "minLength", "maxLength"),
-            {name.lower(): (name, member) for name, member in self.properties.items()},
-            self.additional or (others if type(others) is bool else None),
+            {name.lower(): (name, member) for name, member in members.items()} if members else {},
+            parts.get("additionalProperties") or (others if type(others) is bool else None),
             tag if type(tag) is str else None,
-            {name.lower(): variant for name, variant in self.variants.items()},
-            self.prefix_items,
-            self.items or schema.get("items") is not False,
+            {name.lower(): variant for name, variant in variants.items()} if variants else {},
+            parts.get("prefixItems", ()),
+            parts.get("items") or schema.get("items") is not False,
             schema.get("validate"),
         )
 
@@ -167,9 +169,16 @@ class Type:
         return None
 
     def _part(self, key: str) -> Any:
-        if self.base is None or self.schema.get(key) is None:
-            return self.parts.get(key)
-        return next(each.parts.get(key) for each in self._chain() if each.written.get(key) is not None)
+        return self._all_parts().get(key)
+
+    def _all_parts(self) -> dict[str, Any]:
+        """A key beside `$ref` replaces the definition's as a whole."""
+        if self.base is None:
+            return self.parts
+        parts: dict[str, Any] = {}
+        for each in reversed(list(self._chain())):
+            parts = {key: part for key, part in parts.items() if each.written.get(key) is None} | each.parts
+        return parts
 
     def _chain(self) -> "Iterator[Type]":
         seen, link = {self}, self

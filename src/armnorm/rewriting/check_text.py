@@ -3,11 +3,10 @@
 import re
 from typing import Any, NamedTuple
 
-from armnorm.diagnostics.limits import ARM_EXPRESSION_LENGTH
 from armnorm.reading.source import dump
 
-# The rest is room for decoding a parameter, which a later transform does.
-_LONGEST = ARM_EXPRESSION_LENGTH * 3 // 4
+# Microsoft documents a limit of 24,576 characters. The rest is room for decoding a parameter, which comes later.
+_LONGEST = 18_000
 
 # No function tells a value's kind, but the first character of its JSON does. arm-ttk needs brackets in pairs.
 _FIRST_CHARACTERS = {"string": '"', "int": "-0123456789", "bool": "tf", "object": "{}", "array": "[]"}
