@@ -88,8 +88,9 @@ def test_a_read_that_comes_too_early_is_different():
 @pytest.mark.parametrize("value", ["[novel()]", "[createArray()[0]]"])
 @pytest.mark.parametrize("given", [True, False])
 def test_an_unknown_function_or_two_failures_are_inconclusive(armnorm_command, save, value, given):
+    files = [save(template({"r": reader(v=value)})), save(template([reader(v=value)]), "after.json")]
     parameters = ["-p", save({"parameters": {}}, "p.json")] if given else []
-    done = armnorm_command("verify", save(template({"r": reader(v=value)})), *parameters, "--query", "verdict")
+    done = armnorm_command("verify", *files, *parameters, "--query", "verdict")
     assert (done.returncode, json.loads(done.stdout)) == (3, "inconclusive")
 
 

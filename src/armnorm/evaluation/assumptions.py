@@ -1,5 +1,6 @@
 """Where the shape of a deployment hangs on a symbolic value, the evaluator assumes an answer and says so."""
 
+import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -9,6 +10,7 @@ from armnorm.evaluation.values import Symbolic, carrying_secrets_of, expect, is_
 
 _Result = TypeVar("_Result")
 _MAX_ROUNDS = 20
+_NAMED = re.compile("(?i)/providers/[^/]+/[^/]+/")
 _LIKELY_FALSE = ("equals", "empty", "contains", "startswith", "endswith")
 
 
@@ -104,8 +106,8 @@ class Assumptions:
 def _compares_ids(test: Symbolic) -> bool:
     """Two ids that are spelled differently name two resources everywhere else, so no answer may say otherwise."""
     texts = (part for arg in test.args for part in parts_of(arg) if isinstance(part, str))
-    return test.op == "equals" and (
-        all(isinstance(arg, Symbolic) for arg in test.args) or any("/providers/" in text.lower() for text in texts)
+    return test.op in ("equals", "startswith", "endswith") and (
+        all(isinstance(arg, Symbolic) for arg in test.args) or any(_NAMED.search(text) for text in texts)
     )
 
 

@@ -41,6 +41,7 @@ from armnorm.functions.objects import deep_merge
 from armnorm.functions.values import as_dict, as_list, is_integer
 
 _Rule = Callable[..., Any]
+_OPENINGS = {"string": '"', "text": '"', "guid": '"', "uniquestring": '"', "object": "{", "array": "["}
 
 
 def apply(name: str, args: list[Any], as_terms: Callable[[], list[Any]] | None = None) -> Any:
@@ -121,13 +122,27 @@ def _starts_with(value: Any, start: Any) -> Any:
 
 
 def _known_start(value: Any) -> str:
-    """Of a string, or of the JSON text of an array or an object."""
-    if is_op(value, "string") and isinstance(inner := value.args[0], dict | list):
-        if isinstance(inner, list):
-            return '["' if is_op(inner[0], "text") else "["
-        first = next(iter(inner))
-        return '{"' if isinstance(first, UnknownKey) else str(functions.apply("string", [{first: 0}]))[:-2]
+    """Of a string, which may be the JSON text of an array or an object."""
+    if is_op(value, "string") and isinstance(value.args[0], dict | list):
+        return _json_start(value.args[0])
     return start if isinstance(start := parts_of(value)[0], str) else ""
+
+
+def _json_start(value: Any) -> str:
+    if is_concrete(value):
+        return str(functions.apply("string", [[value]]))[1:-1]
+    if isinstance(value, list):
+        return "[" + _json_start(value[0])
+    if isinstance(value, dict):
+        key = next(iter(value))
+        return '{"' if isinstance(key, UnknownKey) else "{" + _json_start(key) + ":"
+    return _OPENINGS.get(value.args[1] if value.op == "sample" else value.op, "")
+
+
+def _substring(value: Any, start: Any, length: Any = None) -> Any:
+    if not (is_integer(start) and is_integer(length) and start + length <= len(known := _known_start(value))):
+        raise Undecided
+    return functions.apply("substring", [known, start, length])
 
 
 def _take(value: Any, count: Any) -> Any:
@@ -146,7 +161,23 @@ def _length(value: Any) -> Any:
     raise Undecided
 
 
-def _contains(container: Any, item: Any) -> bool:
+def _has_key(value: Any, key: str) -> bool:
+    """At any depth. What only Azure knows is taken to have no marker for a key."""
+    if is_op(value, "if"):
+        if len(answers := {_has_key(branch, key) for branch in value.args[1:]}) > 1:
+            raise Undecided
+        return answers.pop()
+    value = value.known if isinstance(value, Symbolic) else value
+    if isinstance(value, dict):
+        return key in value or _has_key(list(value.values()), key)
+    return isinstance(value, list) and any(_has_key(item, key) for item in value)
+
+
+def _contains(container: Any, item: Any) -> Any:
+    if is_op(container, "if"):
+        return in_each_branch(container, lambda branch: apply("contains", [branch, item]))
+    if is_op(container, "string") and isinstance(item, str) and is_marker(key := item.strip('":')):
+        return _has_key(container.args[0], key)
     if isinstance(container, Symbolic) and isinstance(item, str) and lookup(container.known, item) is not MISSING:
         return True
     if isinstance(container, list):
@@ -205,14 +236,16 @@ def _sorted_keys(holder: Any) -> list[str]:
     return keys
 
 
-def _shallow_merge(objects: Any) -> dict[str, Any]:
-    """For objects with symbolic keys, none of which can turn out to be one of the literal keys."""
+def _shallow_merge(objects: Any) -> Any:
+    """What the last object holds is known. Symbolic keys are kept if none can turn out to be a literal one."""
+    if any(isinstance(holder, Symbolic) for holder in as_list(objects)) and isinstance(objects[-1], dict):
+        return Symbolic("shallowmerge", objects, known=objects[-1])
     holders = [as_dict(holder) for holder in as_list(objects)]
     unknown: dict[str, Any] = {k: v for holder in holders for k, v in holder.items() if isinstance(k, UnknownKey)}
     literal = [{key: value for key, value in holder.items() if key not in unknown} for holder in holders]
     if any(may_have_key(unknown, key) for holder in literal for key in holder):
         raise Undecided
-    return dict(functions.apply("shallowmerge", [literal]) | unknown)
+    return functions.apply("shallowmerge", [literal]) | unknown
 
 
 def _union(*values: Any) -> Any:
@@ -257,6 +290,7 @@ _RULES: dict[str, _Rule] = {
     "toupper": _recasing("toupper"),
     "startswith": _starts_with,
     "take": _take,
+    "substring": _substring,
     "length": _length,
     "contains": _contains,
     "array": _as_array,

@@ -12,15 +12,17 @@ from armnorm.evaluation.comparison import differences
 from armnorm.evaluation.coverage import Coverage, Reach
 from armnorm.evaluation.deployment import start_of
 from armnorm.evaluation.differences import Difference
+from armnorm.evaluation.display import spelled
 from armnorm.evaluation.errors import Failure, Rejection, Stop
 from armnorm.evaluation.exploration import Exploration
 from armnorm.evaluation.interface import Probe, in_interface, probes
 from armnorm.evaluation.parameter_sets import ParameterSets, Values, as_arguments
+from armnorm.evaluation.risks import stricter_checks
 from armnorm.evaluation.sources import Given, Source, programs_of
 from armnorm.evaluation.surroundings import Target
 from armnorm.evaluation.trace import Trace
 from armnorm.evaluation.trials import Arguments, Outcome, Pair
-from armnorm.evaluation.values import is_concrete, is_op
+from armnorm.evaluation.values import is_concrete
 from armnorm.reading.compiling import compiling
 
 _KINDS = {
@@ -110,9 +112,7 @@ class _Update:
 
     def _new_admits(self, name: str, value: Any) -> bool:
         declared = self._new.parameters.get(name.lower())
-        if not declared or not is_op(value, "sample"):
-            return not declared or declared.type.admits(value)
-        return declared.type.kind in ("", self._sets.examples.types[value].kind)
+        return not declared or declared.type.admits(value)
 
     def _for_old(self, arguments: Arguments) -> Arguments:
         return self._for_each_side(arguments)[0]
@@ -170,6 +170,10 @@ class _Update:
                 reach.add(trace)
             for found in filter(self._matters, differences(before, after)):
                 self._add(found, label)
+            for name, risk in stricter_checks(before, after) if not self._old.version else ():
+                self._add(
+                    Difference("parameters", name, f"has a stricter check: {spelled(risk.term)}", "narrowed"), None
+                )
             return True
         self._rejected += 1
         failure = before if isinstance(before, Stop) else after

@@ -166,6 +166,8 @@ class Type:
             self._check_branches(value, where, witness)
             return
         if isinstance(value, Symbolic):
+            if value.op == "sample" and self.kind and value.args[1] not in ("", self.kind):
+                raise Rejection(f"{where} must be of type {self.kind}, but is of type {value.args[1]}")
             if witness:
                 witness.hold(value, self)
         elif value is not None:

@@ -24,7 +24,7 @@ from armnorm.template.structure import DEPLOYMENT_TYPE, deployment_properties, h
 
 _NOT_SENT = (
     *("type", "apiVersion", "name", "scope", "subscriptionId", "resourceGroup", "import", "extension"),
-    *("condition", "copy", "dependsOn", "comments", "metadata", "resources", "existing"),
+    *("condition", "copy", "dependsOn", "comments", "metadata", "resources", "existing", "asserts"),
 )
 
 
@@ -131,6 +131,7 @@ class _Deployment:
         node.ready = node.done
         if not node.is_on:
             return
+        self._level.require(node.declared.get("asserts"), node.scope, (*node.path, "asserts"))
         for step in node.reads:
             node.done |= self._reads.perform(step)
         if node.is_existing:

@@ -39,7 +39,7 @@ class Malformed(Failure):
 
 
 class Unaddressable(Failure):
-    """2.0 has no resource for a symbol: its id is invalid, or it is disabled. 1.0 leaves that for Azure to find."""
+    """2.0 has no resource for a symbol: it is invalid, disabled or past its loop. 1.0 leaves that to Azure."""
 
 
 class Inconclusive(Stop):

@@ -43,7 +43,7 @@ class Examples:
         self.types: dict[Symbolic, Type] = {}
 
     def sample(self, declared: Type, name: str) -> Symbolic:
-        self.types[sample := Symbolic("sample", name)] = declared
+        self.types[sample := Symbolic("sample", name, declared.kind)] = declared
         return sample
 
     def of(self, declared: Type, name: str, *, whole: bool = False, variant: int = 0, depth: int = 0) -> Any:
@@ -84,6 +84,8 @@ class Examples:
         return with_values(value, self._instance)
 
     def _instance(self, sample: Symbolic) -> Any:
+        if sample.op == "text":
+            return "".join(map(str, self.concrete(list(sample.args))))
         declared, name = self.types[sample], sample.args[0]
         if declared.allowed or declared.kind in ("int", "bool"):
             return self.of(declared, name)

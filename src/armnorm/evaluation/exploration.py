@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import product
 from typing import Any
 
 from armnorm.evaluation.assumptions import Assumptions
@@ -9,7 +10,9 @@ from armnorm.evaluation.coverage import Reach
 from armnorm.evaluation.errors import Failure, Inconclusive, Stop
 from armnorm.evaluation.examples import with_values
 from armnorm.evaluation.parameter_sets import Option, ParameterSet, ParameterSets, Values, as_arguments, with_options
+from armnorm.evaluation.places import id_key, segments_of
 from armnorm.evaluation.risks import disputed_values, instantiated
+from armnorm.evaluation.terms import parts_of
 from armnorm.evaluation.trace import Trace
 from armnorm.evaluation.trials import Arguments, Outcome, Pair
 from armnorm.evaluation.values import Symbolic, canonical, is_concrete, is_op, leaves, terms_in
@@ -103,7 +106,8 @@ class Exploration:
             outcome = self._attempt(label, values)
             self._tried[key] = outcome is not None
             for sample, what, value in self._leads_in(outcome) if outcome else ():
-                if sample in leaves(values) and self._sets.examples.types[sample].admits(value):
+                is_of_samples = all(term.op in ("sample", "text") for term in terms_in(value))
+                if is_of_samples and sample in leaves(values) and self._sets.examples.types[sample].admits(value):
                     changed = with_values(values, _replacing(sample, value))
                     self._leads.setdefault((sample, canonical(value)), (f"{sample.args[0]} {what}", changed))
         return self._tried[key]
@@ -135,11 +139,16 @@ class Exploration:
     def _aliases_in(self, trace: Trace) -> Iterator[tuple[Symbolic, str, Any]]:
         """An id that is given as a parameter may be that of an existing resource, whose reads have to wait."""
         waiting = [read for read in trace.requests if read.method == "GET" and read.source and read.after]
-        for read in (read for read in trace.outside_reads if is_op(read.id, "sample")):
-            for existing in (existing for existing in waiting if read.id in terms_in(existing.id)):
+        for read, existing in product((read for read in trace.outside_reads if not read.source), waiting):
+            if is_op(read.id, "sample"):
                 with suppress(Failure, Inconclusive):
                     value = instantiated(existing.id, {read.id: self._sets.examples.concrete(read.id)})
-                    yield from [(read.id, "as the id of an existing resource", value)] * is_concrete(value)
+                    yield read.id, "as the id of an existing resource", value
+            elif len(ours := segments_of(read.id)) == len(theirs := segments_of(existing.id)):
+                differing = [pair for pair in zip(ours, theirs, strict=True) if id_key(pair[0]) != id_key(pair[1])]
+                for one, other in (differing[0], differing[0][::-1]) if len(differing) == 1 else ():
+                    if len(parts := parts_of(one)) == 1 and is_op(parts[0], "sample"):
+                        yield parts[0], "as the name of an existing resource", other
 
 
 _COMPARISONS = ("equals", "contains", "startswith", "endswith", "less", "lessorequals", "greater", "greaterorequals")

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from armnorm.diagnostics import Path
 from armnorm.evaluation.assumptions import Assumptions, ask_for_parameters
 from armnorm.evaluation.blueprints import Blueprint, Declared, Program
 from armnorm.evaluation.declarations import Type
@@ -65,9 +66,12 @@ class Level:
             self._named("parameters", name)
         for name in blueprint.variables:
             self._named("variables", name)
-        for name, test in lower_keys(self._template.get("asserts")).items():
-            with at("asserts", name):
-                if not self._passes(self.scope.value(test)):
+        self.require(self._template.get("asserts"), self.scope, ("asserts",))
+
+    def require(self, asserts: Any, scope: Scope, path: Path) -> None:
+        for name, test in asserts.items() if isinstance(asserts, dict) else ():
+            with at(*path, name):
+                if not self._passes(scope.value(test)):
                     raise Rejection("the assertion does not hold")
 
     def call(self, name: str, args: list[Any], scope: Scope) -> Any:
@@ -212,7 +216,8 @@ class Level:
         }
         properties: dict[str, Any] = {"templateLink": {"uri": invocation.link}} if invocation.link else {}
         if self._blueprint.version in (None, "1.9-experimental"):
-            properties["template"] = Symbolic("template", invocation.record.id, known=about)
+            properties["template"] = {key: Symbolic("template", invocation.record.id, key) for key in self._template}
+            properties["template"] |= about
             if invocation.shows_arguments:
                 properties["parameters"] = {name: self._as_given(name, e) for name, e in invocation.arguments.items()}
             properties |= {"mode": "Incremental", "provisioningState": "Accepted"}

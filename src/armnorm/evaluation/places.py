@@ -57,7 +57,7 @@ def _qualified(scope: Any, place: Place) -> Any:
         if not has_provider:
             return scope
         base = place.id if place.subscription != "" else ""
-    return text([base, "/providers/", relative, *rest])
+    return text([base, "/providers/", relative if rest else relative.rstrip("/"), *rest])
 
 
 def id_key(value: Any) -> str:
@@ -73,16 +73,20 @@ def _without_case(value: Any) -> str:
     return value.lower() if isinstance(value, str) else repr(value)
 
 
-def name_segments(name: Any, count: int) -> list[Any]:
-    """A name cut at its slashes. If its literal slashes are too few, the rest are in a symbolic part."""
+def segments_of(value: Any) -> list[Any]:
+    """The pieces between its literal slashes. They keep no marks of secrecy."""
     segments: list[list[Any]] = [[]]
-    for part in parts_of(name):
+    for part in parts_of(value):
         first, *rest = part.split("/") if isinstance(part, str) else [part]
         segments[-1].append(first)
         segments += ([word] for word in rest)
-    if len(segments) < count and isinstance(name, Symbolic):
+    return [text(segment) for segment in segments]
+
+
+def name_segments(name: Any, count: int) -> list[Any]:
+    """A name cut at its slashes. If its literal slashes are too few, the rest are in a symbolic part."""
+    if len(names := segments_of(name)) < count and isinstance(name, Symbolic):
         return _split_name(name, count)
-    names = [text(segment) for segment in segments]
     if len(names) != count or "" in names:
         raise Failure(f"the name needs {count} segment(s), none of them empty, to match the type")
     return list(carrying_secrets_of(name, names))

@@ -61,6 +61,8 @@ class Reads:
             raise Failure(f"{read.function}() matches more than one resource")
         if not nodes and not loops and self._graph.is_bare_name(name):
             raise Malformed(f"{read.function}() is given a resource's name, where 2.0 needs its symbol or its id")
+        if not nodes and isinstance(name, str) and "[" in name and self._graph.is_symbol(name.partition("[")[0]):
+            raise Unaddressable(f"{read.function}() reads an item that the loop does not have")
         if not found and (not read.args[1:] or (isinstance(name, str) and "/" not in name and not nodes)):
             stop = (
                 Inconclusive if not nodes and (isinstance(name, Symbolic) or self._graph.may_match(name)) else Failure

@@ -4,7 +4,9 @@ A converted template spells out as an expression what a type said in the origina
 stand, so the expression is tried on values that the original's types admit.
 """
 
-from collections.abc import Iterator
+import re
+from collections import defaultdict
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -15,12 +17,13 @@ from armnorm.evaluation.differences import Difference
 from armnorm.evaluation.display import spelled
 from armnorm.evaluation.errors import Failure
 from armnorm.evaluation.examples import Examples, with_values
-from armnorm.evaluation.terms import choice, member, text
+from armnorm.evaluation.terms import choice, is_null, member, text
 from armnorm.evaluation.trace import Guard, Risk, Trace
-from armnorm.evaluation.values import Symbolic, is_concrete, is_marker, is_op, leaves, terms_in
+from armnorm.evaluation.values import Symbolic, is_concrete, is_marker, is_op, leaves, may_be_null, terms_in
 from armnorm.functions import FUNCTIONS, Lambda, Undecided
 
 _MAX_VALUES = 24
+_OF_EACH_KIND: tuple[Any, ...] = ("other", 1, True, [], {}, None)
 _LONG_TEXT = "x" * 300
 Values = dict[Symbolic, Any]
 
@@ -84,7 +87,7 @@ def admitted_values(types: list[Type], constants: list[Any]) -> list[Any]:
     return list(islice((v for v in values if not is_marker(v) and all(t.admits(v) for t in types)), _MAX_VALUES))
 
 
-def _is_ruled_out(risk: Risk, other: Trace) -> bool:
+def _is_ruled_out(risk: Risk, other: Trace, assumed: Container[Symbolic]) -> bool:
     """Whether it never comes true for a value that the types of the other deployment let through."""
     terms = list(terms_in([risk.term, [*map(list, risk.guards)]], lambda term: term in other.held))
     own = terms_in(risk.term, lambda term: term in other.held)
@@ -92,6 +95,9 @@ def _is_ruled_out(risk: Risk, other: Trace) -> bool:
         leaf for term in own if term not in other.held for leaf in leaves(list(term.args)) if is_concrete(leaf)
     ]
     choices = {term: admitted_values(list(other.held[term]), constants) for term in terms if term in other.held}
+    for term, values in choices.items():
+        if not may_be_null(term) or is_null(term) in assumed:
+            values[:] = [value for value in values if value is not None]
     if not choices or not all(choices.values()):
         return False
     try:
@@ -108,24 +114,70 @@ class Risks:
         self._checks_may_be_lost = checks_may_be_lost
         self._ruled_out: set[object] = set()
 
-    def differences(self, before: Trace, after: Trace) -> Iterator[Difference]:
-        for risk in self._only_in(after, before):
+    def differences(self, before: Trace, after: Trace, assumed: Container[Symbolic]) -> Iterator[Difference]:
+        for risk in self._only_in(after, before, assumed):
             yield _doubt(f"only the result depends on {_described(risk)}")
-        for risk in () if self._checks_may_be_lost else self._only_in(before, after, only_intended=True):
+        for risk in () if self._checks_may_be_lost else self._only_in(before, after, assumed, only_intended=True):
             yield _doubt(f"only the original depends on {_described(risk)}")
         for value, types in after.held.items():
             if not is_op(value, "sample") and _is_narrower(list(types), list(before.held.get(value, ()))):
                 yield _doubt(f"only the result limits {spelled(value)}")
 
-    def _only_in(self, trace: Trace, other: Trace, *, only_intended: bool = False) -> Iterator[Risk]:
+    def _only_in(
+        self, trace: Trace, other: Trace, assumed: Container[Symbolic], *, only_intended: bool = False
+    ) -> Iterator[Risk]:
         for key, risks in trace.risks.items():
             for risk in () if key in other.risks else risks:
                 identity = (key, repr(risk.guards))
                 if (risk.is_intended or not only_intended) and identity not in self._ruled_out:
-                    if _is_ruled_out(risk, other):
+                    if _is_ruled_out(risk, other, assumed):
                         self._ruled_out.add(identity)
                     else:
                         yield risk
+
+
+def stricter_checks(before: Trace, after: Trace) -> Iterator[tuple[str, Risk]]:
+    """The checks of `after` that fail on a value which passes those of `before`, each with its parameter's name.
+
+    This is for two converted templates, whose declarations no longer say what their members must be.
+    """
+    old = defaultdict(list)
+    for risk in _intended(before):
+        old[_subject_of(risk)].append(risk)
+    for risk in (risk for risk in _intended(after) if (risk.term, risk.truth) not in before.risks):
+        inputs, _ = subject = _subject_of(risk)
+        samples = [term for term in terms_in([risk.term, [*map(list, risk.guards)]]) if term.op == "sample"]
+        if len(inputs) == 1 and samples:
+            terms = terms_in([each.term for each in (risk, *old[subject])], _is_input)
+            constants = [leaf for t in terms if not _is_input(t) for leaf in leaves(list(t.args)) if is_concrete(leaf)]
+            numbers = [n + step for n in constants if type(n) is int for step in (-1, 1)]
+            texts = ["x" * n for n in numbers if 0 <= n <= len(_LONG_TEXT)]
+            for value in (*constants, *numbers, *texts, *_OF_EACH_KIND):
+                values = dict.fromkeys(inputs, value)
+                if _comes_true(risk, values) and all(_comes_true(each, values) is False for each in old[subject]):
+                    yield re.split(r"[.\[]", samples[0].args[0])[0], risk
+                    break
+
+
+def _intended(trace: Trace) -> Iterator[Risk]:
+    return (risk for risks in trace.risks.values() for risk in risks if risk.is_intended)
+
+
+def _is_input(term: Symbolic) -> bool:
+    return term.op in ("sample", "variable", "get")
+
+
+def _subject_of(risk: Risk) -> tuple[frozenset[Symbolic], str]:
+    """The values that it tests, and the arrays that those are items of."""
+    arrays = [guard.value for guard in risk.guards if guard.term.op == "variable"]
+    return frozenset(filter(_is_input, terms_in(risk.term, _is_input))), repr(arrays)
+
+
+def _comes_true(risk: Risk, values: Values) -> bool | None:
+    try:
+        return None if isinstance(answer := instantiated(risk.term, values), Symbolic) else answer == risk.truth
+    except (Failure, Undecided):
+        return None
 
 
 def _is_narrower(new: list[Type], old: list[Type]) -> bool:

@@ -182,6 +182,8 @@ def member(base: Any, key: Any, *, default: Any = MISSING) -> Any:
     if isinstance(base, Symbolic):
         if isinstance(key, str) and (known := lookup(base.known, key)) is not MISSING:
             return known
+        if default is not MISSING and isinstance(key, str) and is_marker(key):
+            return default
         return Symbolic("get", base, key, identity=(base, key.lower()) if isinstance(key, str) else None)
     if isinstance(key, Symbolic) and isinstance(base, dict | list):
         return base[repr(key)] if isinstance(base, dict) and repr(key) in base else Symbolic("item", base, key)

@@ -82,7 +82,8 @@ class Pair:
         """The same JSON, also in each linked file that an evaluation has asked for."""
         before, after = self.programs
         names = sorted(before.files | after.files)
-        return dump([before.document, *map(before.file, names)]) == dump([after.document, *map(after.file, names)])
+        pairs = [(before.document, after.document), *((before.file(name), after.file(name)) for name in names)]
+        return all(dump(old) == dump(new) for old, new in pairs)
 
 
 class Judge:
@@ -106,7 +107,7 @@ class Judge:
         return trial, [likely, contrary]
 
     def _judged(self, name: str, outcome: Outcome) -> Trial:
-        before, after, _ = outcome
+        before, after, assumptions = outcome
         for side, stop in (("the original", before), ("the result", after)):
             if isinstance(stop, Inconclusive):
                 return Trial(name, "inconclusive", f"in {side}, {stop.message}", stop.path)
@@ -117,7 +118,7 @@ class Judge:
         try:
             found = list(differences(before, after)) or [
                 *_doubts(before, after),
-                *self._risks.differences(before, after),
+                *self._risks.differences(before, after, assumptions.made),
             ]
         except (Stop, RecursionError):
             return Trial(name, "inconclusive", "a value is too large or too deep to compare")
