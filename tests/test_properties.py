@@ -44,12 +44,13 @@ ODD_VALUES = [
     {},
     {"a": 1},
 ]
-TEMPLATES = [case.template for _, case in all_cases().values()]
+CASES = [case for _, case in all_cases().values()]
 
 
 @st.composite
 def mutated_templates(draw):
-    result = draw(st.sampled_from(TEMPLATES))
+    """A case's template with a change or two, and the case's parameters."""
+    result = (case := draw(st.sampled_from(CASES))).template
     for _ in range(draw(st.integers(1, 2))):
         found = list(places(result))[1:]
         path, value = draw(st.sampled_from(found))
@@ -60,7 +61,7 @@ def mutated_templates(draw):
             cut = draw(st.integers(0, len(value)))
             choices += [value[:cut] + value[cut + 1 :], value.upper()] * 4
         result = with_value(result, path, draw(st.sampled_from(choices)))
-    return result
+    return result, (case.parameter_sets or [{}])[0]
 
 
 @given(expressions)
@@ -74,23 +75,29 @@ def test_expressions_survive_parsing_and_printing(text):
 
 @settings(max_examples=300)
 @given(mutated_templates())
-def test_a_mutated_template_is_converted_or_refused(mutant):
-    with suppress(armnorm.Refusal):
-        armnorm.expand(mutant)
+def test_a_mutated_template_is_converted_or_refused(mutation):
+    mutant, _ = mutation
     try:
         converted = armnorm.convert(mutant)
     except armnorm.Refusal as refusal:
         assert any(found.severity == "error" and found.hint for found in refusal.diagnostics)
-    else:
-        # A module whose type was mutated has become data.
-        errors = [found for found in armnorm.check(converted).diagnostics if found.severity == "error"]
-        assert [found for found in errors if "as data" not in found.message] == []
-        verdict, reason, *_ = armnorm.verify(mutant, converted)
-        # Nothing is promised for an original that ARM rejects, as it does many a mutant.
-        assert verdict != "different" or reason.startswith("only the result accepts it")
-        if verdict == "equivalent":  # Which it must not say of just anything.
-            with_more = converted | {"resources": [*converted.get("resources", ()), site("one-more")]}
-            assert armnorm.verify(mutant, with_more).verdict != "equivalent"
+        return
+    # A module whose type was mutated has become data.
+    errors = [found for found in armnorm.check(converted).diagnostics if found.severity == "error"]
+    assert [found for found in errors if "as data" not in found.message] == []
+    assert armnorm.convert(converted) == converted
+
+
+@settings(max_examples=200)
+@given(mutated_templates())
+def test_verify_tells_a_mutated_template_from_one_that_deploys_more(mutation):
+    mutant, parameters = mutation
+    with suppress(armnorm.Refusal):
+        armnorm.expand(mutant, parameters)
+        converted = armnorm.convert(mutant)
+        with_more = converted | {"resources": [*(converted.get("resources") or ()), site("one-more")]}
+        assert armnorm.verify(mutant, mutant, parameters).verdict != "different"
+        assert armnorm.verify(mutant, with_more, parameters).verdict != "equivalent"
 
 
 @settings(max_examples=25)

@@ -11,7 +11,7 @@ from armnorm.analysis.level import Level
 from armnorm.diagnostics import Path, Problem
 from armnorm.expressions.names import READS, UNKNOWN, functions
 from armnorm.expressions.nodes import NULL, Call, Expr, replace_calls
-from armnorm.expressions.values import to_expression
+from armnorm.expressions.values import is_computed, to_expression
 from armnorm.rewriting.context import Context, Transform
 from armnorm.template.normalizing import DECLARATION, RESOURCE, TEMPLATE, Shape
 from armnorm.template.structure import Resource, Template, deployment_properties, entries, lower_keys, without
@@ -102,6 +102,11 @@ def _supported(resource: Resource, path: Path, built_in: list[str], context: Con
         return placeholder
     if missing := [key for key in ("type", "apiVersion", "name") if key not in resource]:
         context.report("ARM207", f"the resource has no `{missing[0]}`", path)
+        return placeholder
+    options = deployment_properties(resource).get("expressionEvaluationOptions", {})
+    if is_computed(resource["type"]) or is_computed(options.get("scope")):
+        message = "a resource's `type`, and the `scope` in which a template is evaluated, cannot be expressions"
+        context.report("ARM101", message, path, "write it out")
         return placeholder
     _refuse_unknown_keys(resource, RESOURCE, path, context)
     if "resources" in resource and type(path[-1]) is str:

@@ -62,6 +62,7 @@ CASES = {
         ),
         Case("leaves-ordinary-resources", template({"r": site("r", sku={"name": "a"}, comments="[not evaluated")})),
         Case("refuses-retries", RETRIED),
+        Case("refuses-a-computed-type", template({"r": site("r", type="[concat('Microsoft.Web/', 'sites')]")})),
         Case("refuses-an-extension-in-a-module", template({"m": GRAPH_MODULE}), whole=True),
         Case(
             "refuses-everything-in-one-run",

@@ -54,11 +54,13 @@ def name_of(level, this, *, numbered=True):
 
 
 def placement(level, this, name):
+    # In a tenant, a resource whose name may also be that of an extension resource is rightly refused.
+    parent = "'P/'" if level.scope == "tenant" else "toLower('P/')"
     places = [
         {},
         {},
         {"type": f"{b.SITE}/slots", "name": f"[format('parent/{{0}}', {name})]"},
-        {"type": f"{b.SITE}/slots", "name": f"[concat(toLower('P/'), {name})]"},
+        {"type": f"{b.SITE}/slots", "name": f"[concat({parent}, {name})]"},
         {"scope": f"[format('{b.SITE}/{{0}}', variables('suffix'))]"},
     ]
     if level.scope == "resourceGroup":

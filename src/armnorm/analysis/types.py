@@ -164,7 +164,7 @@ class Type:
                 return last.fault
             if last.base:
                 return diagnostic("ARM205", f"the type '{last.written['$ref']}' refers to itself", ("$ref",))
-        if (kind := self.schema.get("type")) and kind.lower() not in TYPE_NAMES:
+        if (kind := self.schema.get("type")) is not None and kind.lower() not in TYPE_NAMES:
             return diagnostic("ARM205", f"'{kind}' is not an ARM type", ("type",))
         return None
 
