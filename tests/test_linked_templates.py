@@ -106,6 +106,8 @@ REFUSED = {
     ),
     "also-a-file": main(link("child", url("'a.json'")), script(arguments=url("'a.json'"))),
     "values-in-a-file": main(link("child", url("'any.json'"), parametersLink={"uri": url("'values.json'")})),
+    "module-read-from-another-file": main(call("child", OPTIONAL), link("reader", url("'reader.json'"))),
+    "pruned-output-read-from-another-file": main(call("child", PLAIN), link("reader", url("'reader.json'"))),
     "read-from-afar": main(
         link("child", url("'a.json'")),
         link("reader", url("'reader.json'")),

@@ -3,10 +3,11 @@
 A linked template is converted as a module is, and its callers are told how its interface changed.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from armnorm.analysis.interface import Interface
+from armnorm.analysis.interface import BOX_MARK, Interface
 from armnorm.analysis.level import Level
 from armnorm.analysis.output_reads import reads_from_afar
 from armnorm.conversion.levels import Conversion
@@ -21,7 +22,7 @@ from armnorm.reading.offers import MAIN, UI, Offer
 from armnorm.reading.source import dump
 from armnorm.template.documents import require_template
 from armnorm.template.modules import levels_in
-from armnorm.template.structure import Resource, Template, deployment_properties
+from armnorm.template.structure import Resource, Template, deployment_properties, lower_keys
 
 
 class Converted(NamedTuple):
@@ -87,16 +88,21 @@ class _Converter:
         for name in sorted(changed & self._met_unconverted):
             message = "this template's interface has to change, and it is also used as a file, or links to itself"
             yield from self._placed(name, [diagnostic("ARM517", message)])
-        outputs = {output for name in changed for output in self.done[name].interface.changed_outputs}
-        for name in self.done if outputs else ():
-            message = "this may read a linked template of another level, whose nullable or `any` output has to change"
-            hint = "have the template that links to it pass the value on"
-            reads = (
-                (*path, *keys)
-                for path, level in levels_in(self._selection.templates[name].document)
-                for keys in reads_from_afar(Level.read(level), outputs)
-            )
-            yield from self._placed(name, [diagnostic("ARM517", message, keys, hint) for keys in reads])
+        if len(self.done) < 2:
+            return
+        levels = {name: levels_in(self._selection.templates[name].document) for name in self.done}
+        of_linked = {output for name in changed for output in self.done[name].interface.changed_outputs}
+        of_modules = {name: _outputs_not_kept(levels[name], done) for name, done in self.done.items()}
+        message = "this may read a deployment of another file or level, whose output is changed or pruned"
+        hint = "have that deployment's parent pass the value on"
+        for name in self.done:
+            if outputs := of_linked.union(*(names for other, names in of_modules.items() if other != name)):
+                reads = (
+                    (*path, *keys)
+                    for path, level in levels[name]
+                    for keys in reads_from_afar(Level.read(level), outputs)
+                )
+                yield from self._placed(name, [diagnostic("ARM517", message, keys, hint) for keys in reads])
 
     def _for_every_target(self, name: str, links: dict[Path, Link]) -> Conversion:
         """Where a link can lead to several interfaces, the result has to be the same for each of them."""
@@ -133,6 +139,19 @@ class _Converter:
     def _placed(self, name: str, diagnostics: list[Diagnostic]) -> list[Diagnostic]:
         source, document = self._selection.templates[name]
         return source.placed(as_written(document, each) for each in diagnostics)
+
+
+def _outputs_not_kept(original: list[tuple[Path, Template]], done: Conversion) -> set[str]:
+    """The outputs of a file's modules that are gone, or have another form. Only that file's readers are adapted."""
+
+    def forms(levels: list[tuple[Path, Template]]) -> Counter[tuple[str, str, bool]]:
+        return Counter(
+            (name.lower(), declared.get("type", "").lower(), BOX_MARK in lower_keys(declared.get("value")))
+            for _, level in levels[1:]
+            for name, declared in level.get("outputs", {}).items()
+        )
+
+    return {name for name, _, _ in forms(original) - forms(levels_in(done.template))} if done.changed else set()
 
 
 def _links_meant(resource: Resource, links: dict[Path, Link]) -> dict[Path, Link]:

@@ -9,9 +9,7 @@ from armnorm.marketplace.inspection.offer import Inspected
 from armnorm.marketplace.inspection.rule import Rule
 from armnorm.marketplace.inspection.tracking import tracking_deployments
 
-_STAND_IN = (
-    r"^[0-]*$|[^\w.-]|xxxx|(?:^|[-_])(?:guid|uuid|your\w*|placeholder|todo|tbd|changeme|replace\w*)(?:$|[-_])"
-)
+_STAND_IN = r"^[0-]*$|[^\w.-]|xxxx|(?:^|[-_])(?:guid|uuid|your\w*|placeholder|todo|tbd|changeme|replace\w*)(?:$|[-_])"
 
 
 def match(offer: Inspected) -> Iterator[Finding]:
