@@ -3,7 +3,7 @@
 import pytest
 
 import armnorm
-from tests.builders import as_arguments
+from tests.builders import as_arguments, nullable, template
 from tests.generated_types import trials
 
 pytestmark = pytest.mark.engine
@@ -15,3 +15,10 @@ def test_a_generated_type(engine, seed, record_property):
         after = engine.deploy(armnorm.convert(original), as_arguments(values))
         assert ("error" in after) == ("error" in before), (original, values, before.get("error"), after.get("error"))
         record_property("tally", "a value was rejected" if "error" in before else "a value was accepted")
+
+
+def test_a_key_with_an_invisible_character_is_another_member(engine):
+    original = template(parameters={"p": {"type": "object", "properties": {"size": nullable("int")}}})
+    for each in (original, armnorm.convert(original)):
+        assert "error" not in engine.deploy(each, as_arguments({"p": {"size\u200b": "large"}}))
+        assert "error" in engine.deploy(each, as_arguments({"p": {"SIZE": "large"}}))

@@ -42,7 +42,7 @@ def options_of(known: Known) -> list[Known]:
     kind = type(known)
     if kind is OneOf:
         return known.options  # type: ignore[no-any-return]
-    if kind is dict and any(type(key) is not str for key in known):
+    if kind is dict and not {str}.issuperset(map(type, known)):
         return [SOME["object"]]
     return [known] if kind in KINDS or kind is OfType or known is None else ANYTHING.options
 

@@ -24,12 +24,7 @@ class Place(NamedTuple):
     depth: int = 0  # how many lambdas are around it
 
     def member(self, name: str) -> "Place":
-        value = f"tryGet({self.value}, {literal(name)})"
-        if (
-            not name.isascii()
-        ):  # Unlike types and `contains`, `tryGet` takes a letter and its accent for the two in one.
-            value = f"if(contains({self.value}, {literal(name)}), {value}, null())"
-        return self._replace(value=value, name=f"{self.name}.{in_message(name)}")
+        return self._replace(value=f"tryGet({self.value}, {literal(name)})", name=f"{self.name}.{in_message(name)}")
 
     def item(self, position: int) -> "Place":
         return self._replace(value=f"tryGet({self.value}, {position})", name=f"{self.name}[{position}]")
@@ -69,6 +64,11 @@ def is_kind(value: str, kind: str, or_null: bool = False) -> str:
 
 def is_number(value: str) -> str:
     return f"contains('{_FIRST_CHARACTERS['int']}', substring(string(createArray({value})), 1, 1))"
+
+
+def has_key(value: str, key: str) -> str:
+    """Types ignore only the case of a key. `tryGet` and `contains` also ignore invisible characters in it."""
+    return f"contains(map(objectKeys({value}), lambda('k', toLower(lambdaVariables('k')))), toLower({key}))"
 
 
 def is_among(value: str, allowed: list[Any]) -> str:

@@ -41,6 +41,7 @@ from armnorm.reading.source import dump
 from armnorm.rewriting.check_text import (
     Place,
     for_each,
+    has_key,
     is_among,
     is_kind,
     is_number,
@@ -167,8 +168,7 @@ class _Writer:
             if key in outer.named:
                 tests += [] if member.is_nullable else [_given_twice(name, place)]
             elif not fits(value := member_of(known, name), member):
-                likeness = without(member.written, "metadata") if name.isascii() else name
-                alike.setdefault(dump(likeness), []).append((name, member, value))
+                alike.setdefault(dump(without(member.written, "metadata")), []).append((name, member, value))
         for group in alike.values():
             tests += self._alike(group, place)
         if rules.tag is not None:
@@ -181,8 +181,8 @@ class _Writer:
         variable, key = place.variable("name") if names[1:] else ("", literal(names[0]))
         each = place.any_member(f"tryGet({place.value}, {key})", key) if variable else place.member(names[0])
         tests = self.tests(one_of([known for _, _, known in group]), member, each, as_member(member))
-        if member.is_nullable:  # `tryGet` alone would also find a key that has an invisible character in it.
-            tests = only_if(f"contains({place.value}, {key})", tests)
+        if member.is_nullable:
+            tests = only_if(has_key(place.value, key), tests)
         return for_each(f"createArray({', '.join(map(literal, names))})", variable, tests) if variable else tests
 
     def _variants(self, known: Known, rules: Rules, place: Place, outer: Outer) -> list[str]:
@@ -216,7 +216,7 @@ class _Writer:
 
 
 def _is_named(text: str, names: Iterable[str]) -> str:
-    """Looking a key up ignores case just as types do."""
+    """Looking a key up ignores case, as types do."""
     return f"contains(createObject({', '.join([f'{literal(name)}, 0' for name in names])}), {text})"
 
 
