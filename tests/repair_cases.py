@@ -1,6 +1,6 @@
 """Templates that `--marketplace` repairs, and those whose fault it must leave in sight."""
 
-from tests.builders import LOGIN, STRING, function, functions, loop, module, nullable, output, site, template
+from tests.builders import LOGIN, STRING, existing, function, functions, loop, module, nullable, output, site, template
 from tests.certification_cases import KEYS, TRACKING, text
 
 SECRET = {"type": "securestring", "defaultValue": "[newGuid()]"}
@@ -89,6 +89,11 @@ KEPT = {
     ),
     "secret-through-default": ("ARM730", root(parameters={"p": text("[parameters('s')]")}, outputs=SHOWN)),
     "secret-through-module": ("ARM730", giving("p", STRING, "[concat(parameters('s'), 'a')]", READER, outputs=SHOWN)),
+    "secure-output-shown": (
+        "ARM705",
+        giving("p", STRING, "a", outputs={"o": output("a", "securestring")})
+        | {"outputs": {"o": output(SECURE_LOOKUP)}},
+    ),
     "nullable-secret": (
         "ARM730",
         root_2_0(parameters={"p": nullable("securestring")}, outputs={"o": output("[coalesce(parameters('p'), '')]")}),
@@ -117,4 +122,7 @@ KEPT = {
         ),
     ),
 }
+# Conversion reads a resource that must wait through a helper, whose outputs are secure as a precaution.
+WAITING = {"tracking": TRACKING, "store": existing("a", dependsOn=["tracking"])}
+DELAYED_READ = template(WAITING, outputs={"o": output("[reference('store').primaryEndpoints.blob]")})
 PLAIN_MEMBER = root_2_0(parameters={"p": LOGIN}, outputs={"o": output("[parameters('p').user]")})

@@ -7,7 +7,7 @@ import pytest
 
 import armnorm
 from tests.certification_cases import LOCATION, offer, write
-from tests.repair_cases import KEPT, PLAIN_MEMBER, REPAIRED
+from tests.repair_cases import DELAYED_READ, KEPT, PLAIN_MEMBER, REPAIRED
 
 
 def as_offer(template, folder):
@@ -40,6 +40,10 @@ def test_a_real_fault_stays(name):
 
 def test_the_plain_member_of_a_secure_object_may_be_an_output():
     assert armnorm.convert(PLAIN_MEMBER, marketplace=True)["parameters"]["p"]["type"] == "secureObject"
+
+
+def test_what_a_helper_hides_as_a_precaution_is_no_secret():
+    assert armnorm.convert(DELAYED_READ, marketplace=True)["outputs"]["o"]["type"] == "string"
 
 
 def test_what_inlining_repeats_is_reported_at_the_function():

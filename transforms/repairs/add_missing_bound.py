@@ -10,6 +10,6 @@ _WIDEST = {"minValue": -(2**63), "maxValue": 2**63 - 1}
 
 
 def add_missing_bound(subject: Subject, keys: Path) -> Subject | None:
-    declared = subject.at(keys[:2])
+    declared = subject.value_at(keys[:2])
     missing = {bound: value for bound, value in _WIDEST.items() if bound not in declared}
     return subject.with_value(keys[:2], declared | missing) if missing else None

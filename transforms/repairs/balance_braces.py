@@ -13,7 +13,7 @@ _EVALUATED_IN_RESOURCE = ("properties", "tags", "name", "condition")
 
 
 def balance_braces(subject: Subject, keys: Path) -> Subject | None:
-    text = subject.at(keys)
+    text = subject.value_at(keys)
     in_resource = keys[0] == "resources" and keys[2:] and keys[2] in _EVALUATED_IN_RESOURCE
     is_evaluated = in_resource or keys[0] == "variables" or keys[2:3] in (("value",), ("defaultValue",))
     if type(text) is not str or not is_evaluated or {"metadata", "template"} & {*keys}:

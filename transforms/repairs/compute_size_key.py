@@ -20,7 +20,7 @@ def compute_size_key(subject: Subject, keys: Path) -> Subject | None:
     is_evaluated = keys[0] in ("resources", "variables", "outputs") and len(keys) > 2
     if not is_evaluated or any(key in _NEVER_EVALUATED for key in keys):
         return None
-    return subject.with_value(keys[:-1], _with_computed_key(subject.at(keys[:-1]), keys[-1]))
+    return subject.with_value(keys[:-1], _with_computed_key(subject.value_at(keys[:-1]), keys[-1]))
 
 
 def compute_size_key_in_argument(subject: Subject, keys: Path) -> Subject | None:

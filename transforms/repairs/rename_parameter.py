@@ -19,7 +19,7 @@ _ABOUT = (
 
 def rename_lookalike(subject: Subject, keys: Path) -> Subject | None:
     """Only a parameter that is given no secret, and whose name or type shows that it is meant for none."""
-    name, declared = str(keys[1]), subject.at(keys)
+    name, declared = str(keys[1]), subject.value_at(keys)
     words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)
     is_about = bool(re.match(_ABOUT, words[-1].lower())) or "nonsecret" in name.lower()
     if is_about or "allowedValues" in declared or declared.get("type", "").lower() == "int":

@@ -17,7 +17,7 @@ from armnorm.transforms.repairs.subject import Subject
 
 
 def respell_safe_output(subject: Subject, keys: Path) -> Subject | None:
-    output, flow, template = subject.at(keys), subject.flow, subject.template
+    output, flow, template = subject.value_at(keys), subject.flow, subject.template
     if flow.shown_by(output):
         return None
     variables = dict(template.get("variables", {}))

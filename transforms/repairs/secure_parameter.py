@@ -17,7 +17,7 @@ _UNCHECKED = frozenset({"type", "defaultValue", "metadata"})
 
 
 def secure_parameter(subject: Subject, keys: Path) -> Subject | None:
-    declared = subject.at(keys)
+    declared = subject.value_at(keys)
     kind = declared.get("type", "").lower()
     if kind == "object":
         return subject.with_value((*keys, "type"), "secureObject")

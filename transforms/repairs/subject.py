@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, TypeAlias
 
 from armnorm.analysis.level import Level
-from armnorm.analysis.secret_flow import SecretFlow, Steps
+from armnorm.analysis.secret_flow import IsPublic, SecretFlow
 from armnorm.diagnostics import Path
 from armnorm.expressions.access import uses_in
 from armnorm.expressions.names import PARAMETERS, functions
@@ -21,10 +21,11 @@ class Subject(NamedTuple):
     """`arguments` is None unless this is a module whose caller spells them out, and does not read them back."""
 
     level: Level
+    is_public: IsPublic
+    at: Path = ()
     arguments: dict[str, Any] | None = None
     caller: SecretFlow | None = None
     in_group: bool = True  # It is deployed to a resource group.
-    is_public: Callable[[str, Steps], bool] = lambda name, steps: False
 
     @property
     def template(self) -> Template:
@@ -32,7 +33,7 @@ class Subject(NamedTuple):
 
     @property
     def flow(self) -> SecretFlow:
-        return SecretFlow(self.template, self.arguments, self.caller, self.is_public)
+        return SecretFlow(self.template, self.is_public, self.at, self.arguments, self.caller)
 
     @property
     def may_change_parameters(self) -> bool:
@@ -45,7 +46,7 @@ class Subject(NamedTuple):
             and all(any(_starts(use.keys, safe) for safe in _SAFE_MEMBERS) for use in uses)
         )
 
-    def at(self, keys: Path) -> Any:
+    def value_at(self, keys: Path) -> Any:
         value: Any = self.template
         for key in keys:
             value = value[key]

@@ -6,10 +6,13 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 from armnorm.analysis.types import SECURE_TYPES, TYPE_NAMES, Type, Types
+from armnorm.diagnostics import Path
 from armnorm.expressions.access import split_steps
-from armnorm.expressions.names import LIST, function_bit
+from armnorm.expressions.names import LIST, SECURE_OUTPUTS, function_bit
 from armnorm.expressions.nodes import Call, Expr, is_call, named_by
 from armnorm.expressions.values import to_expression
+from armnorm.template.modules import BODY, Module, modules_in
+from armnorm.template.normalizing import normalized
 from armnorm.template.structure import Template, lower_keys, property_loops
 
 # The members that are taken from a value, in lower case. None is an item, or a member with a computed name.
@@ -27,25 +30,35 @@ _LABELS = ("id", "name", "type", "version")
 _MOST_STEPS = 16  # A variable that reads itself would add steps for ever.
 
 
+# Given the path of a secure parameter or output, from the root, whether the member at the steps is meant as no secret.
+IsPublic: TypeAlias = Callable[[Path, Steps], bool]
+
+
 class SecretFlow:
-    """One normalized level. `is_public` clears a member of a parameter that is secure only for the sake of others."""
+    """One normalized level, at the path `at`. `arguments` and `caller` are those of a module."""
 
     def __init__(
         self,
         template: Template,
+        is_public: IsPublic,
+        at: Path = (),
         arguments: Any = None,
         caller: "SecretFlow | None" = None,
-        is_public: Callable[[str, Steps], bool] = lambda name, steps: False,
     ) -> None:
+        self.template, self.at = template, at
         self.parameters = lower_keys(template.get("parameters"))
-        self._names = {name.lower(): name for name in template.get("parameters", ())}
         self._variables = lower_keys(_unrolled(template.get("variables")))
         self._arguments, self._caller, self._is_public = arguments, caller, is_public
+        self._trusts_names = False
         self._known: dict[tuple[str, str, Steps], str | None] = {}
+
+    def of_module(self, module: Module) -> "SecretFlow":
+        arguments = module.resource["properties"].get("parameters")
+        return SecretFlow(module.body, self._is_public, (*self.at, *module.path, *BODY), arguments, self)
 
     def secret_in(self, value: Any, steps: Steps = ()) -> str | None:
         """Names the first secret that the member at `steps` may hold."""
-        return next(self._secrets(to_expression(_unrolled(value)), steps[:_MOST_STEPS], {}), None)
+        return next(self._secrets(to_expression(_unrolled(value)), steps, {}), None)
 
     def shown_by(self, output: Mapping[str, Any]) -> str | None:
         return None if is_secure(output) else self.secret_in([output.get("value"), output.get("copy")])
@@ -54,16 +67,21 @@ class SecretFlow:
     def _as_caller(self) -> "SecretFlow":
         """Who passes one member of a secure object to a plain parameter means it as no secret, if its name agrees."""
         lenient = copy(self)
-        lenient._is_public = lambda name, steps: is_harmless_member(steps) or self._is_public(name, steps)
-        lenient._known = {}
+        lenient._trusts_names, lenient._known = True, {}
         return lenient
+
+    @cached_property
+    def _modules(self) -> "list[SecretFlow]":
+        return [self.of_module(each._replace(body=normalized(each.body))) for each in modules_in(self.template)]
 
     def _secrets(self, node: Expr, steps: Steps, items: Mapping[Any, Expr]) -> Iterator[str]:
         node, taken = split_steps(node)
         steps = (*(key.lower() if type(key) is str else None for key, _ in taken), *steps)
         if type(node) is not Call or node.name in _OPAQUE:
             return
-        if function_bit(node.name) == LIST:
+        if node.name == SECURE_OUTPUTS and steps and steps[0]:
+            yield from filter(None, [self._named("outputs", steps[0], steps[1:])])
+        elif function_bit(node.name) == LIST:
             yield f"the result of `{node.name}`"
         elif node.name in ("parameters", "variables"):
             declared = self.parameters if node.name == "parameters" else self._variables
@@ -79,19 +97,33 @@ class SecretFlow:
             for part, rest in _parts(node, steps):
                 yield from self._secrets(part, rest, items)
 
-    def _named(self, function: str, name: str, steps: Steps) -> str | None:
-        if (key := (function, name, steps)) not in self._known:
+    def _named(self, section: str, name: str, steps: Steps) -> str | None:
+        if (key := (section, name, steps := steps[:_MOST_STEPS])) not in self._known:
             self._known[key] = None
-            is_variable = function == "variables"
-            self._known[key] = self.secret_in(self._variables[name], steps) if is_variable else self._given(name, steps)
+            if section == "variables":
+                self._known[key] = self.secret_in(self._variables[name], steps)
+            else:
+                self._known[key] = (self._given if section == "parameters" else self._returned)(name, steps)
         return self._known[key]
 
     def _given(self, name: str, steps: Steps) -> str | None:
         declared = self.parameters[name]
-        if is_secure(declared) and not self._is_public(name, steps):
-            return f"the secure parameter '{self._names[name]}'"
+        is_trusted = self._trusts_names and is_harmless_member(steps)
+        if is_secure(declared) and not is_trusted and not self._is_public((*self.at, "parameters", name), steps):
+            spelled = next(key for key in self.template["parameters"] if key.lower() == name)
+            return f"the secure parameter '{spelled}'"
         passed = self._caller and self._caller._as_caller.secret_in(self._arguments, (name, "value", *steps))
         return passed or self.secret_in(declared.get("defaultValue"), steps)
+
+    def _returned(self, name: str, steps: Steps) -> str | None:
+        """Any module that has an output of this name may be the one that is read."""
+        outputs = [(each, lower_keys(each.template.get("outputs")).get(name, {})) for each in self._modules]
+        for module, output in (found := [each for each in outputs if each[1]]):
+            if is_secure(output) and not self._is_public((*module.at, "outputs", name), steps):
+                return "a module's secure output"
+            if secret := module.secret_in(output.get("value"), steps) or module.secret_in(output.get("copy")):
+                return secret
+        return None if found else "a module's secure output"
 
 
 def is_secure(declared: Mapping[str, Any]) -> bool:
@@ -132,7 +164,7 @@ def _parts(node: Call, steps: Steps) -> list[tuple[Expr, Steps]]:
 
 
 def is_plain_member(types: Types, declared: Type, steps: Steps) -> bool:
-    """Whether `steps` lead past the secrets in a parameter that was `declared` so."""
+    """Whether `steps` lead past the secrets in a value that was `declared` so."""
     if declared.kind == "array" and steps[:1] == ("value",):  # Conversion has boxed it.
         steps = steps[1:]
     if not types.holds_secret(declared):  # It was made secure for its name.

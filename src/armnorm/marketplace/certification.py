@@ -7,7 +7,7 @@ from armnorm.diagnostics import Diagnostic, as_written
 from armnorm.diagnostics.limits import deep_input_allowed
 from armnorm.marketplace.inspection.offer import Inspected
 from armnorm.marketplace.rules import RULES, language_version
-from armnorm.marketplace.tracing import traced
+from armnorm.marketplace.tracing import Tracer
 from armnorm.reading.files import Input
 
 
@@ -45,6 +45,7 @@ def findings(
     with deep_input_allowed():
         offer = Inspected(files, by_arm_ttk=not service_catalog)
         shipped = {document.name: document.value for document in offer.documents}
+        tracers = {name: Tracer(shipped[name], each) for name, each in originals.items() if each is not None}
         for rule in RULES:
             for name, keys, message, hint, text, line in (
                 rule.match(offer) if rule.everywhere or not service_catalog else ()
@@ -52,7 +53,7 @@ def findings(
                 found = Diagnostic(rule.code, message, keys, hint or rule.meaning.hint, rule=rule.meaning)
                 if line:
                     yield name, found._replace(line=line, column=1)
-                elif (original := originals.get(name)) is None:
+                elif name not in tracers:
                     yield name, as_written(shipped[name], found)
                 else:
-                    yield name, found._replace(keys=traced(keys, shipped[name], original, text))
+                    yield name, found._replace(keys=tracers[name].path(keys, text))

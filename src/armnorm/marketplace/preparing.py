@@ -47,9 +47,9 @@ def _repaired(document: Any, options: Options) -> Conversion:
     name, notes = "linked.json" if options.as_module else MAIN, list[Diagnostic]()
     while True:  # Each repair removes its own cause, and may uncover the next, one call further down.
         origin, found = Origin(template, document), [each for _, each in findings({name: dump(template)}, {})]
-        attempt = Round(repairable(found, origin), origin, modules, [])
-        if attempt.found:
-            template = attempt.repaired(Subject(Level.read(template))).template
+        attempt = Round(tried := repairable(found, origin), modules)
+        if tried:
+            template = attempt.repaired(Subject(Level.read(template), origin.is_public)).template
         if not attempt.done:
             break
         notes += _traced([*attempt.done, *fixed_sizes(attempt.done, origin)], origin)

@@ -1,66 +1,63 @@
-"""Gives each finding to the repair that may remove it, until none does."""
+"""One round of repairs: each finding goes to the first repair that applies to it."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from armnorm.analysis.level import Level
 from armnorm.diagnostics import Diagnostic, Path
 from armnorm.expressions.access import uses_in
 from armnorm.expressions.names import READS
-from armnorm.marketplace.origin import Origin
 from armnorm.marketplace.remedies import REMEDIES
 from armnorm.template.modules import BODY, Module, modules_in
-from armnorm.template.structure import Template, with_value
+from armnorm.template.structure import Template
+from armnorm.template.walk import with_sites
 from armnorm.transforms.repairs.subject import Subject
 
 _ARGUMENTS = ("properties", "parameters")
 
 
-class Round(NamedTuple):
-    """One pass over the findings on a template whose levels are all normalized. It adds to `done`."""
+class Round:
+    """`found` are on a template whose levels are normalized. `modules` gives those of a level that may be changed."""
 
-    found: list[Diagnostic]
-    origin: Origin
-    modules: Callable[[Template], Iterator[Module]]  # those that may be changed
-    done: list[Diagnostic]
+    def __init__(self, found: list[Diagnostic], modules: Callable[[Template], Iterator[Module]]) -> None:
+        self.done: list[Diagnostic] = []
+        self._modules = modules
+        self._under: dict[Path, list[Diagnostic]] = {}
+        for each in found:
+            for end in range(len(each.keys)):
+                self._under.setdefault(each.keys[:end], []).append(each)
 
-    def repaired(self, subject: Subject, at: Path = ()) -> Subject:
+    def repaired(self, subject: Subject) -> Subject:
         """Modules come first, because a repair of the level may move them."""
-        subject = subject._replace(is_public=self.origin.plain_members(at))
-        claimed = [(*at, *module.path, *part) for module in modules_in(subject.template) for part in (BODY, _ARGUMENTS)]
-        for module in self.modules(subject.template):
-            if any(self._under(call := (*at, *module.path))):
-                subject = subject.with_value(module.path, self._call(module, subject, call))
-        for found, keys in self._under(at):
-            if keys and not any(found.keys[: len(start)] == start for start in claimed):
-                subject = self._applied(subject, found, keys, in_arguments=False)
+        at, template, flow = subject.at, subject.template, subject.flow
+        is_read_back, calls = _reads_arguments_back(subject.level), []
+        for path, resource, body, _ in self._modules(template):
+            if (*at, *path) not in self._under:
+                continue
+            properties = resource["properties"]
+            in_group = "location" not in resource or "resourceGroup" in resource
+            arguments = None if is_read_back else _arguments_of(properties)
+            module = Subject(Level.read(body), subject.is_public, (*at, *path, *BODY), arguments, flow, in_group)
+            module = self._with_arguments_repaired(self.repaired(module), (*at, *path, *_ARGUMENTS))
+            changed = {"template": module.template} | ({"parameters": module.arguments} if module.arguments else {})
+            calls.append((properties | changed, (*path, "properties"), False))
+        subject = subject._replace(level=subject.level.with_template(with_sites(template, calls)))
+        inside = ((*at, *module.path, *part) for module in modules_in(template) for part in (BODY, _ARGUMENTS))
+        claimed = {found for start in inside for found in self._under.get(start, ())}
+        for found in self._under.get(at, ()):
+            if found not in claimed:
+                subject = self._applied(subject, found, found.keys[len(at) :], in_arguments=False)
         return subject
 
-    def _call(self, module: Module, parent: Subject, at: Path) -> Any:
-        properties = module.resource["properties"]
-        arguments = properties.get("parameters", {})
-        is_in_sight = (
-            type(arguments) is dict
-            and not any(name.startswith("[") or name.lower() == "copy" for name in arguments)
-            and "parametersLink" not in properties
-            and not _reads_arguments_back(parent.level)
-        )
-        in_group = "location" not in module.resource or "resourceGroup" in module.resource
-        subject = Subject(Level.read(module.body), arguments if is_in_sight else None, parent.flow, in_group)
-        subject = self.repaired(subject, (*at, *BODY))
-        for found, keys in self._under((*at, *_ARGUMENTS)):
-            if keys and subject.arguments:
-                subject = self._applied(subject, found, keys, in_arguments=True)
-        changed = {"template": subject.template} | ({"parameters": subject.arguments} if subject.arguments else {})
-        return with_value(module.resource, ("properties",), properties | changed)
-
-    def _under(self, start: Path) -> Iterator[tuple[Diagnostic, Path]]:
-        return ((found, found.keys[len(start) :]) for found in self.found if found.keys[: len(start)] == start)
+    def _with_arguments_repaired(self, module: Subject, at: Path) -> Subject:
+        for found in self._under.get(at, ()):
+            module = self._applied(module, found, found.keys[len(at) :], in_arguments=True)
+        return module
 
     def _applied(self, subject: Subject, found: Diagnostic, keys: Path, *, in_arguments: bool) -> Subject:
         # An earlier repair may have moved the place. The next round finds it again.
-        for remedy in REMEDIES if _leads_somewhere(subject, keys, in_arguments) else ():
+        for remedy in REMEDIES if _has(subject.arguments if in_arguments else subject.template, keys) else ():
             repair = remedy.of_argument if in_arguments else remedy.of_level
             if repair and found.code == remedy.finding and (changed := repair(subject, keys)):
                 self.done.append(remedy.note(found.keys))
@@ -68,13 +65,20 @@ class Round(NamedTuple):
         return subject
 
 
-def _leads_somewhere(subject: Subject, keys: Path, in_arguments: bool) -> bool:
-    value: Any = subject.arguments if in_arguments else subject.template
+def _has(value: Any, keys: Path) -> bool:
     with suppress(LookupError, TypeError):
         for key in keys:
             value = value[key]
         return True
     return False
+
+
+def _arguments_of(properties: dict[str, Any]) -> dict[str, Any] | None:
+    """None unless each is spelled out by its name."""
+    arguments = properties.get("parameters", {})
+    if type(arguments) is not dict or "parametersLink" in properties:
+        return None
+    return None if any(name.startswith("[") or name.lower() == "copy" for name in arguments) else arguments
 
 
 def _reads_arguments_back(level: Level) -> bool:

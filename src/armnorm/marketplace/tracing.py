@@ -8,46 +8,77 @@ from armnorm.marketplace.inspection.powershell import key_of, member
 from armnorm.reading.source import dump
 
 # Pruning and conversion keep these, or most of them. The earlier ones tell resources apart better.
-_MARKS = (("name",), ("copy", "name"), ("properties", "template", "metadata"), ("condition",), ("apiVersion",))
+_MARKS = (("copy", "name"), ("properties", "template", "metadata"), ("condition",), ("apiVersion",))
 
 
-def traced(keys: Path, converted: Any, original: Any, text: str = "") -> Path:
-    """As much of the path as `original` has. If the lower-case `text` is not there, the nearest place that has it."""
-    path: list[str | int] = []
-    values = [original]
-    for key in keys:
-        step: str | int | None
-        if isinstance(key, str):
-            step, converted = key_of(values[-1], key), member(converted, key)
-        elif type(converted) is not list or key >= len(converted):
-            step = None
-        elif path and str(path[-1]).lower() == "resources":
-            step, converted = _counterpart(converted, key, values[-1]), converted[key]
-        else:
-            step, converted = key if type(values[-1]) is list and key < len(values[-1]) else None, converted[key]
-        if step is None:
-            break
-        path.append(step)
-        values.append(values[-1][step])
-    for end in reversed(range(len(values)) if text else ()):
-        if (rest := _place_of(text, values[end])) is not None:
-            return (*path[:end], *rest)
-    return tuple(path)
+class Tracer:
+    def __init__(self, converted: Any, original: Any) -> None:
+        self._converted, self._original = converted, original
+        self._resources: dict[Path, _Resources] = {}
+
+    def path(self, keys: Path, text: str = "") -> Path:
+        """As much of the path as the original has. If the lower-case `text` is not there, the nearest place with it."""
+        path, values = self._followed(keys)
+        for end in reversed(range(len(values)) if text else ()):
+            if (rest := _place_of(text, values[end])) is not None:
+                return (*path[:end], *rest)
+        return path
+
+    def value(self, keys: Path) -> Any:
+        """The original's value. None if it has no such place."""
+        path, values = self._followed(keys)
+        return values[-1] if len(path) == len(keys) else None
+
+    def _followed(self, keys: Path) -> tuple[Path, list[Any]]:
+        path: Path = ()
+        values, converted = [self._original], self._converted
+        for key in keys:
+            step: str | int | None = None
+            if isinstance(key, str):
+                step, converted = key_of(values[-1], key), member(converted, key)
+            elif type(converted) is list and key < len(converted):
+                if path and str(path[-1]).lower() == "resources":
+                    if path not in self._resources:
+                        self._resources[path] = _Resources(values[-1])
+                    step = self._resources[path].counterpart(converted, key)
+                elif type(values[-1]) is list and key < len(values[-1]):
+                    step = key
+                converted = converted[key]
+            if step is None:
+                break
+            path += (step,)
+            values.append(values[-1][step])
+        return path, values
 
 
-def _counterpart(resources: list[Any], position: int, originals: Any) -> str | int | None:
-    resource, kind = resources[position], member(resources[position], "type")
-    rank = sum(member(each, "type") == kind for each in resources[:position])
-    candidates = [
-        (key, each)
-        for key, each in children(originals)
-        if member(each, "type") == kind and not member(each, "existing")
-    ]
+class _Resources:
+    """Those of the original. Conversion drops some, adds others, and takes their keys away."""
 
-    def likeness(at: int) -> tuple[Any, ...]:
-        return (*(member(candidates[at][1], *mark) == member(resource, *mark) for mark in _MARKS), -abs(at - rank))
+    def __init__(self, originals: Any) -> None:
+        self._originals = originals
+        self._alike: dict[tuple[str, ...], list[str | int]] = {}
+        for key, resource in children(originals):
+            for signature in () if member(resource, "existing") else _signatures(resource):
+                self._alike.setdefault(signature, []).append(key)
 
-    return candidates[max(range(len(candidates)), key=likeness)][0] if candidates else None
+    def counterpart(self, resources: list[Any], position: int) -> str | int | None:
+        resource = resources[position]
+        signature = next((each for each in _signatures(resource) if each in self._alike), None)
+        candidates = self._alike[signature] if signature else []
+        if len(candidates) < 2:
+            return next(iter(candidates), None)
+        rank = sum(signature in _signatures(each) for each in resources[:position])
+
+        def likeness(at: int) -> tuple[Any, ...]:
+            candidate = self._originals[candidates[at]]
+            return (*(member(candidate, *mark) == member(resource, *mark) for mark in _MARKS), -abs(at - rank))
+
+        return candidates[max(range(len(candidates)), key=likeness)]
+
+
+def _signatures(resource: Any) -> tuple[tuple[str, ...], ...]:
+    kind = str(member(resource, "type"))
+    return (kind, str(member(resource, "name"))), (kind,)
 
 
 def _place_of(text: str, value: Any) -> Path | None:

@@ -1,6 +1,7 @@
 """What arm-ttk cannot locate in a file's text. It counts braces with no regard for strings or comments."""
 
 import re
+from collections.abc import Callable
 from itertools import takewhile
 from typing import Any
 
@@ -17,6 +18,7 @@ class Locator:
     def __init__(self, document: Document) -> None:
         self._document = document
         self._obstacles: dict[Path, Finding | None] = {}
+        self._swallowed: dict[Path, dict[str, str]] = {}
 
     def obstacle(self, keys: Path, start: Path = ()) -> Finding | None:
         """What keeps arm-ttk from finding the value at `keys`, when it sets out from `start`."""
@@ -45,8 +47,7 @@ class Locator:
 
     def _before(self, keys: Path, holder: dict[str, Any]) -> Finding | None:
         name, key = self._document.name, str(keys[-1])
-        earlier = {other: holder[other] for other in takewhile(key.__ne__, holder)}
-        if type(holder[key]) is list and not keys[1:] and not re.search(rb'":\[[^\]]|\[\d+\]', dump(earlier)):
+        if type(holder[key]) is list and not keys[1:] and _is_first_array(key, holder):
             return None  # For an array that it cannot find, arm-ttk takes the first in the file.
         if not re.fullmatch(r"\w+", key):
             return Finding(name, keys, "a key with punctuation", "rename it")
@@ -54,10 +55,12 @@ class Locator:
             # A member that is commented out whole reads like any other.
             if (*aside.holder, aside.before) == keys and not (":" in aside.text and aside.text.endswith(",")):
                 return Finding(name, keys, "a comment", _ASIDE_HINT, line=aside.line)
-        if type(holder[key]) is list and _surplus(holder[key], rb"\[+", b"]") > 0:
-            return Finding(name, _cause(holder[key], keys, rb"\[+", b"]"), "an unmatched bracket", _BALANCE_HINT)
-        objects = {other: value for other, value in earlier.items() if isinstance(value, dict)}
-        return self._unbalanced(keys[:-1], objects) if _surplus(objects) > 0 else None
+        if type(holder[key]) is list and _bracket_surplus(holder[key]) > 0:
+            return Finding(name, _cause(holder[key], keys, _bracket_surplus), "an unmatched bracket", _BALANCE_HINT)
+        if keys[:-1] not in self._swallowed:
+            self._swallowed[keys[:-1]] = _swallowed_members(holder)
+        earlier = self._swallowed[keys[:-1]].get(key)
+        return None if earlier is None else self._unbalanced((*keys[:-1], earlier), holder[earlier])
 
     def _within(self, keys: Path, value: Any) -> Finding | None:
         if type(value) is not list:
@@ -74,12 +77,30 @@ class Locator:
         return None
 
 
-def _surplus(value: Any, opener: bytes = rb"\{", closer: bytes = b"}") -> int:
-    """`opener` is a pattern, because arm-ttk counts a run of opening brackets as one."""
+def _is_first_array(key: str, holder: dict[str, Any]) -> bool:
+    earlier = {other: holder[other] for other in takewhile(key.__ne__, holder)}
+    return not re.search(rb'":\[[^\]]|\[\d+\]', dump(earlier))
+
+
+def _swallowed_members(holder: dict[str, Any]) -> dict[str, str]:
+    """The keys that follow an object with one opening brace too many, each with the key of that object."""
+    names = list(holder)
+    for position, name in enumerate(names[:-1]):
+        if isinstance(holder[name], dict) and _surplus(holder[name]) == 1:
+            return dict.fromkeys(names[position + 1 :], name)
+    return {}
+
+
+def _surplus(value: Any) -> int:
+    text = dump(value)
+    return text.count(b"{") - text.count(b"}")
+
+
+def _bracket_surplus(value: Any) -> int:
+    """arm-ttk takes a run of opening brackets for ARM's escape, and counts it as one."""
     text = dump(value, indent=True)
-    return len(re.findall(opener, text)) - text.count(closer)
+    return text.count(b"[") - len(re.findall(rb"\[(?=\[)", text)) - text.count(b"]")
 
 
-def _cause(value: Any, keys: Path, *marks: bytes) -> Path:
-    inside = (_cause(child, (*keys, key), *marks) for key, child in children(value) if _surplus(child, *marks))
-    return next(inside, keys)
+def _cause(value: Any, keys: Path, surplus: Callable[[Any], int] = _surplus) -> Path:
+    return next((_cause(child, (*keys, key), surplus) for key, child in children(value) if surplus(child)), keys)
