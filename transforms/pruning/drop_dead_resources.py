@@ -33,7 +33,9 @@ def drop_dead_resources(level: Level, dead: Collection[Any], addressees: Address
     }
     if not dead and not existing:
         return level, list(resources)
-    kept = _Graph(level, dead, addressees).needed([key for key in resources if key not in dead and key not in existing])
+    kept = _Graph(level, dead, existing, addressees).needed(
+        [key for key in resources if key not in dead and key not in existing]
+    )
     remaining = {key: kept[key] for key in resources if key in kept}
     return level.with_section("resources", remaining if level.is_symbolic else list(remaining.values())), list(
         remaining
@@ -41,8 +43,9 @@ def drop_dead_resources(level: Level, dead: Collection[Any], addressees: Address
 
 
 class _Graph:
-    def __init__(self, level: Level, dead: Collection[Any], addressees: Addressees) -> None:
+    def __init__(self, level: Level, dead: Collection[Any], existing: set[Any], addressees: Addressees) -> None:
         self._level, self._dead, self._addressees = level, dead, addressees
+        self._droppable = Addressees(level, existing.union(dead))
         self._has_children = any(resource.get("resources") for _, resource in entries(level.resources))
         self._has_existing = any(resource.get("existing") for _, resource in entries(level.resources))
         self._passed_on: dict[Any, list[Any] | None] = {}
@@ -61,7 +64,7 @@ class _Graph:
                         pending += self._possible(entry)
                 pending += self._read_by(key)
                 if resource.get("existing") and key not in self._dead and "name" in resource and "type" in resource:
-                    awaited = self._addressees.awaited_by_read(self._addressees.id_of(key))
+                    awaited = self._droppable.awaited_by_read(self._addressees.id_of(resource))
                     pending += (each for each in awaited if each in self._dead and self._inherited(each) != [])
         return kept
 
@@ -73,11 +76,11 @@ class _Graph:
         named = (each for entry in resources[key].get("dependsOn", ()) for each in self._possible(entry))
         return any(_is_empty_loop(resources[each]) and self._inherited(each) is None for each in named)
 
-    def _possible(self, entry: Any) -> tuple[Any, ...]:
-        return self._addressees.of(to_expression(entry)).possible
+    def _possible(self, entry: Any) -> list[Any]:
+        return self._droppable.possible(to_expression(entry))
 
     def _read_by(self, key: Any) -> Iterable[Any]:
-        return (each for node in self._reads.get(key, ()) for each in self._addressees.awaited_by_read(node))
+        return (each for node in self._reads.get(key, ()) for each in self._droppable.awaited_by_read(node))
 
     def _rewired(self, resource: Resource) -> Resource:
         written = resource.get("dependsOn", [])
@@ -89,10 +92,10 @@ class _Graph:
     def _bypassing(self, written: list[Any]) -> list[Any]:
         waits = []
         for entry in written:
-            meant = self._addressees.of(to_expression(entry))
+            key, item, _ = self._addressees.meant(node := to_expression(entry))
             # The index of an item may be out of range, and a child may have the same id.
-            is_plain = len(meant.possible) == 1 and meant.item is None and not self._has_children
-            inherited = self._inherited(meant.certain) if is_plain and meant.certain in self._dead else None
+            is_plain = key in self._dead and item is None and not self._has_children
+            inherited = self._inherited(key) if is_plain and self._addressees.possible(node) == [key] else None
             waits += [entry] if inherited is None else inherited
         return waits
 
@@ -107,10 +110,10 @@ class _Graph:
 
     def _can_move(self, entry: Any) -> bool:
         """ARM forgives a disabled resource an entry that is invalid, and may skip the existing resource it names."""
-        meant = self._addressees.of(node := to_expression(entry))
-        if meant.certain is None or meant.item is not None or calls_of(node) & COPY_INDEXES:
+        meant = self._addressees.meant(node := to_expression(entry))
+        if meant.key is None or meant.item is not None or calls_of(node) & COPY_INDEXES:
             return False
-        target = self._level.resources[meant.certain]
+        target = self._level.resources[meant.key]
         is_valid = type(node) is str or ("condition" not in target and "copy" not in target)
         return is_valid and not target.get("existing")
 

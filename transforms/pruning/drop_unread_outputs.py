@@ -47,8 +47,8 @@ def drop_unread_outputs(level: Level, read: Container[str], risks: Mapping[str, 
 def _is_answered(use: Use, tests: tuple[Expr, ...], loop: Loop | None, level: Level, addressees: Addressees) -> bool:
     """Whenever the call is made, this level has just deployed the resource that it names."""
     is_read = function_bit(use.call.name) & READS
-    meant = addressees.of(use.call.args[0] if is_read else use.call)
-    if meant.certain is None or (resource := level.resources[meant.certain]).get("existing"):
+    meant = addressees.meant(use.call.args[0] if is_read else use.call)
+    if meant.key is None or (resource := level.resources[meant.key]).get("existing"):
         return False
     if use.call.name == "references":
         return True

@@ -104,6 +104,8 @@ def _resource(key: Any, resource: Resource, template: Template, folder: Folder, 
     if not resource.get("resources") and (is_empty or (is_off and _is_idle(key, resource, template, folder))):
         found.dead.add(key)
         folded = _emptied(folded)
+        if type(key) is str:  # It goes by its symbol. Without one, its id has to be folded as those of its readers are.
+            return folded
         return folded | {name: _part(name, folded[name], folder) for name in _HEADER.intersection(folded)}
     for name, written in resource.items():
         if name == "properties" and deployment_properties(resource):

@@ -20,12 +20,15 @@ from armnorm.template.structure import lower_keys, without
 
 _OF_THE_WHOLE = ("allowedValues", "minValue", "maxValue", "minLength", "maxLength")
 _NOT_OF_THE_TYPE = ("defaultValue", "metadata")
+_BARE = frozenset({"type", *_NOT_OF_THE_TYPE})
 
 
 def narrow_types(level: Level, known: Specialization, types: Types) -> Level:
     """`types` are those of the level before it was pruned."""
     narrowed = {}
     for name, entry in level.template.get("parameters", {}).items():
+        if entry.keys() <= _BARE:
+            continue
         value, _, declared = known.given(name.lower())
         if (schema := _left_to_check([value], declared, types)) is not declared.written:
             narrowed[name] = schema | {key: entry[key] for key in _NOT_OF_THE_TYPE if key in entry}

@@ -1,14 +1,17 @@
-"""Every resource of a level that a read or a `dependsOn` entry may mean, in 1.0 and in 2.0."""
+"""The resources of a level that a read or a `dependsOn` entry means, or may mean, in 1.0 and in 2.0."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from armnorm.analysis.facts import ID_FUNCTIONS
 from armnorm.analysis.id_matching import IdMatcher
 from armnorm.analysis.level import Level
 from armnorm.analysis.resource_ids import ResourceIds
-from armnorm.analysis.strings import between_slashes, may_be_equal
-from armnorm.expressions.nodes import Expr, branches_of, is_call
+from armnorm.analysis.strings import Piece, between_slashes, may_be_equal
+from armnorm.expressions.nodes import Call, Expr, branches_of
 from armnorm.expressions.values import to_expression
 from armnorm.template.structure import Resource, entries
 
@@ -16,10 +19,9 @@ _PLAIN_TYPE = re.compile(r"(?i)[\w.]+(/(?!providers(/|$))[\w.-]+)+")
 
 
 class Meant(NamedTuple):
-    """`certain` is among `possible`, and `item` is its loop item. `kind` is the lower-case type that an id shows."""
+    """`key` is None unless that is certain. `kind` is the lower-case type that an id shows."""
 
-    possible: tuple[Any, ...]
-    certain: Any = None
+    key: Any = None
     item: Expr | None = None
     kind: str | None = None
 
@@ -27,34 +29,87 @@ class Meant(NamedTuple):
 class Addressees:
     """Resources go by their key in `resources`. Children that are nested in one are not among them."""
 
-    def __init__(self, level: Level) -> None:
-        self._level = level
-        self._resources: dict[Any, Resource] = dict(entries(level.resources))
-        self._known: dict[Expr, Meant] = {}
-        self._opaque: dict[str, list[Any]] = {}
+    def __init__(self, level: Level, among: Iterable[Any] | None = None) -> None:
+        """With `among`, an id is compared with those resources only."""
+        self._level, self._symbols = level, level.symbols if level.is_symbolic else None
+        resources = entries(level.resources) if among is None else ((key, level.resources[key]) for key in among)
+        self._resources: dict[Any, Resource] = dict(resources)
+        self._meant: dict[Expr, Meant] = {}
+        self._possible: dict[Expr, list[Any]] = {}
+        self._by_exact_id: dict[str, dict[Expr, Any]] = {}
 
-    def of(self, node: Expr) -> Meant:
-        if node not in self._known:
-            if is_call(node, "if", 3):
-                possible = (key for branch, _ in branches_of(node) for key in self.of(branch).possible)
-                self._known[node] = Meant(tuple(dict.fromkeys(possible)))
-            elif self._level.is_symbolic and (target := self._level.symbols.find(node)):
-                self._known[node] = Meant((target.symbol,), target.symbol, target.item)
+    def meant(self, node: Expr) -> Meant:
+        if node not in self._meant:
+            if self._symbols and (target := self._symbols.find(node)):
+                self._meant[node] = Meant(target.symbol, target.item)
+            elif kind := self._matcher.kind_of(node):
+                self._meant[node] = self._meant_by_id(node, kind)
             else:
-                self._known[node] = self._by_id(node)
-        return self._known[node]
+                self._meant[node] = Meant(self._loops.get((self._plain_name(node) or "").lower()))
+        return self._meant[node]
+
+    def possible(self, node: Expr) -> list[Any]:
+        if node not in self._possible:
+            found = (key for branch, _ in branches_of(node) for key in self._possible_for(branch))
+            self._possible[node] = list(dict.fromkeys(found))
+        return self._possible[node]
 
     def awaited_by_read(self, node: Expr) -> list[Any]:
         """ARM makes the read of an id wait for the resources that it may be, and for their parents."""
-        meant = self.of(node)
-        return [*meant.possible, *(match.key for match in (self._matcher.ancestors(node) if meant.kind else ()))]
+        parents = self._matcher.ancestors(node) if type(node) is not str or "/" in node else ()
+        return [*self.possible(node), *(match.key for match in parents)]
 
-    def id_of(self, key: Any) -> Expr:
-        return ResourceIds(self._level.template, self._level.facts, as_written=True).of(self._resources[key])
+    def id_of(self, resource: Resource) -> Expr:
+        return self._ids[0].of(resource)
+
+    def _meant_by_id(self, node: Expr, kind: str) -> Meant:
+        """Most ids are spelled as Bicep or conversion spells them, and need no comparing."""
+        if kind not in self._by_exact_id:
+            single = [key for key in reversed(self._by_type[kind]) if "copy" not in self._named[key]]
+            self._by_exact_id[kind] = {ids.of(self._named[key]): key for key in single for ids in self._ids}
+        if node in self._by_exact_id[kind]:
+            return Meant(self._by_exact_id[kind][node], None, kind)
+        match = next((match for match in self._matcher.matches(node) if match.is_certain), None)
+        return Meant(match.key, match.item, kind) if match else Meant(kind=kind)
+
+    def _possible_for(self, node: Expr) -> Iterable[Any]:
+        if self._symbols and (target := self._symbols.find(node)):
+            return [target.symbol]
+        if kind := self._matcher.kind_of(node):
+            found = [*(match.key for match in self._matcher.matches(node)), *self._irregular]
+            if not (type(node) is Call and node.name in ID_FUNCTIONS):  # A computed piece may hold further levels.
+                found += (key for each, keys in self._by_type.items() if each.startswith(f"{kind}/") for key in keys)
+            return found
+        if (name := self._plain_name(node)) is None:
+            return self._resources
+        loop, last = self._loops.get(name.lower()), name.rpartition("/")[2]
+        return [*([] if loop is None else [loop]), *(key for key, end in self._endings if may_be_equal([last], end))]
+
+    def _plain_name(self, node: Expr) -> str | None:
+        """In 1.0 it means a loop, and each resource whose name ends so."""
+        name = None if self._level.is_symbolic else self._level.facts.definition(node)
+        return name if type(name) is str else None
 
     @cached_property
     def _named(self) -> dict[Any, Resource]:
         return {key: each for key, each in self._resources.items() if "type" in each and "name" in each}
+
+    @cached_property
+    def _by_type(self) -> dict[str, list[Any]]:
+        keys = defaultdict(list)
+        for key, resource in self._named.items():
+            keys[resource["type"].lower()].append(key)
+        return keys
+
+    @cached_property
+    def _loops(self) -> dict[str, Any]:
+        return {
+            each["copy"]["name"].lower(): key for key, each in self._named.items() if each.get("copy", {}).get("name")
+        }
+
+    @cached_property
+    def _ids(self) -> list[ResourceIds]:
+        return [ResourceIds(self._level.template, self._level.facts, as_written=each) for each in (True, False)]
 
     @cached_property
     def _matcher(self) -> IdMatcher:
@@ -62,39 +117,20 @@ class Addressees:
 
     @cached_property
     def _irregular(self) -> list[Any]:
-        """Those that an id cannot be compared with, for a type that is computed or written in an old way."""
-        return [key for key, each in self._named.items() if not _PLAIN_TYPE.fullmatch(each["type"])]
-
-    def _uncompared(self, kind: str, node: Expr) -> list[Any]:
-        """Those whose own id shows no type, and the children that a computed piece of a joined id may reach."""
-        if kind not in self._opaque:
-            same = (key for key, each in self._named.items() if "scope" in each and each["type"].lower() == kind)
-            self._opaque[kind] = [key for key in same if self._matcher.kind_of(self.id_of(key)) != kind]
-        named = self._named.items() if is_call(node, "concat") or is_call(node, "format") else ()
-        return [*self._opaque[kind], *(key for key, each in named if each["type"].lower().startswith(f"{kind}/"))]
-
-    def _by_id(self, node: Expr) -> Meant:
-        if kind := self._matcher.kind_of(node):
-            matches = self._matcher.matches(node)
-            certain = next((match for match in matches if match.is_certain), None)
-            possible = (*(match.key for match in matches), *self._irregular, *self._uncompared(kind, node))
-            return Meant(possible, certain.key, certain.item, kind) if certain else Meant(possible, kind=kind)
-        if self._level.is_symbolic or type(name := self._level.facts.definition(node)) is not str:
-            return Meant(tuple(self._resources))
-        # In 1.0 a plain name means a loop, and each resource whose name ends so.
-        loops = [
-            key for key, each in self._named.items() if each.get("copy", {}).get("name", "").lower() == name.lower()
+        """No id can be compared with these: their type is computed or in an old style, or their scope hides it."""
+        return [
+            key
+            for key, each in self._named.items()
+            if not _PLAIN_TYPE.fullmatch(each["type"])
+            or ("scope" in each and self._matcher.kind_of(self.id_of(each)) != each["type"].lower())
         ]
-        last = [name.rpartition("/")[2]]
-        named = [key for key, ending in self._endings.items() if may_be_equal(last, ending)]  # type: ignore[arg-type]
-        return Meant(tuple(dict.fromkeys([*loops, *named])), next(iter(loops), None))
 
     @cached_property
-    def _endings(self) -> dict[Any, list[Any]]:
+    def _endings(self) -> list[tuple[Any, list[Piece]]]:
         """The last segment of each name. What is computed may hold a slash, so all before it may fall away."""
-        pieces = self._level.facts.pieces
-        segments = {key: between_slashes(pieces(to_expression(each["name"])))[-1] for key, each in self._named.items()}
-        return {
-            key: segment[max((at for at, piece in enumerate(segment) if type(piece) is not str), default=0) :]
-            for key, segment in segments.items()
-        }
+        endings = []
+        for key, resource in self._named.items():
+            segment = between_slashes(self._level.facts.pieces(to_expression(resource["name"])))[-1]
+            start = max((at for at, piece in enumerate(segment) if type(piece) is not str), default=0)
+            endings.append((key, segment[start:]))
+        return endings

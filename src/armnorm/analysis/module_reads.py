@@ -29,7 +29,7 @@ _EMPTY, _DEPLOYMENT = functions("empty"), functions("deployment")
 
 
 class ModuleReads(NamedTuple):
-    """Names in lower case. `own` is by the key of the module's resource."""
+    """Names in lower case. `own` is by the key of the module's resource, or None for any of them."""
 
     own: dict[Any, set[str]]
     afar: set[str]
@@ -46,17 +46,16 @@ def module_reads(level: Level, addressees: Addressees, keys: list[Any]) -> Modul
                 pending += use.call.args
                 if not (names := _names_read(use)):
                     continue
-                meant = addressees.of(use.call.args[0])
-                for key in meant.possible:
+                key, _, kind = addressees.meant(use.call.args[0])
+                if key is None or key not in resources:
+                    found.afar.update(names if kind in (None, DEPLOYMENT_TYPE.lower()) else ())
+                elif resources[key].get("existing"):
+                    found.afar.update(names if is_deployment(resources[key]) else ())
+                elif kind is None or _is_on(resources[key], use, site.path, level):
                     found.own[key] |= names
-                if meant.certain is None:
-                    is_afar = meant.kind in (None, DEPLOYMENT_TYPE.lower())
-                else:  # While a declaration is off, its id may be that of a module elsewhere.
-                    resource = resources[meant.certain]
-                    may_be_off = meant.kind and use.call.args[1:] and not _is_on(resource, use, site.path, level)
-                    is_afar = is_deployment(resource) and bool(resource.get("existing") or may_be_off)
-                if is_afar:
-                    found.afar.update(names)
+                elif is_deployment(resources[key]):
+                    # While it is off, its id may be that of another module: with an API version, of one anywhere.
+                    (found.afar if use.call.args[1:] else found.own[None]).update(names)
     for _, resource in entries(level.resources):
         if any("template" in deployment_properties(child) for _, child in resources_in(resource)):
             found.afar.update(WHOLE_INTERFACE)  # A module that is a resource's child is not looked into.

@@ -112,10 +112,10 @@ class Pruner:
             except (Problem, RecursionError):
                 return unreadable
             self._results[call] = result
-            # Pruning it again would change nothing.
-            rest = given and tuple(each for each in given if each[0] not in result.lost_parameters)
-            again = dump(result.template), rest, _among_outputs(read, result.template), is_root
-            self._results.setdefault(again, Pruned(result.template, read_from_afar=result.read_from_afar))
+            if "languageVersion" not in result.template:  # It may come again after lowering, with nothing left to do.
+                rest = given and tuple(each for each in given if each[0] not in result.lost_parameters)
+                again = dump(result.template), rest, _among_outputs(read, result.template), is_root
+                self._results.setdefault(again, Pruned(result.template, read_from_afar=result.read_from_afar))
         return result if result.origin is not None else result._replace(template=written)
 
     def _folded(self, level: Level, arguments: Arguments) -> _Folding:
@@ -134,14 +134,14 @@ class Pruner:
         reads = module_reads(level, addressees, keys)
         modules = self._modules(original, level, keys, folding, reads.own)
         level = drop_arguments(level, {key: (each.template, each.lost_parameters) for key, each in modules.items()})
-        if not reads_itself(level):
-            keeps_parameters = known.arguments is None or PARAMETERS in read
-            level = drop_unused_declarations(level, known, keeps_parameters=keeps_parameters)
-            level = level if keeps_parameters else narrow_types(level, known, original.types)
-            level = drop_unused_extensions(drop_unused_types(level))
-            level = level if is_root else drop_descriptions(level)
+        keeps_parameters = known.arguments is None or PARAMETERS in read
+        tidied = drop_unused_declarations(level, known, keeps_parameters=keeps_parameters)
+        tidied = tidied if keeps_parameters else narrow_types(tidied, known, original.types)
+        tidied = drop_unused_extensions(drop_unused_types(tidied)).printed()
+        template = (
+            level.printed() if reads_itself(tidied) else tidied if is_root else drop_descriptions(tidied)
+        ).template
 
-        template = level.printed().template
         afar = frozenset(reads.afar).union(*(each.read_from_afar for each in modules.values()))
         if template == original.template:
             return Pruned(template, read_from_afar=afar)
@@ -162,7 +162,10 @@ class Pruner:
             written = module_body(resource, level.template)
             is_shell = written is not module_body(original.resources[old_key], original.template)
             if written is not None and not is_shell and (body := folding.bodies(old_key)):
-                arguments, read = folding.findings.arguments.get(old_key), frozenset(reads.get(old_key, ()))
+                arguments, read = (
+                    folding.findings.arguments.get(old_key),
+                    frozenset([*reads.get(old_key, ()), *reads.get(None, ())]),
+                )
                 modules[key] = self._pruned(written, body, arguments, read, is_root=False)
         return modules
 

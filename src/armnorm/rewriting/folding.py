@@ -7,7 +7,7 @@ keeps its name. So no constant is copied, nothing needs escaping, and no secret 
 from collections.abc import Callable, Mapping
 from itertools import takewhile
 from types import NoneType
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 from armnorm.analysis.facts import Facts
 from armnorm.analysis.partial.outcomes import ACCESS, ASKS, RISKY, SAFE, Outcome, outcome
@@ -39,14 +39,13 @@ _LATE = (
 _LAMBDA_CALLS = 2_000
 
 
-class Folded(NamedTuple):
-    node: Expr
-    value: Any
-    risk: int
+class Folded:
+    """`value` is what `node` yields if it does not fail. Only a safe one can be left out."""
 
-    @property
-    def can_go(self) -> bool:
-        return self.risk == SAFE
+    __slots__ = ("node", "risk", "value")
+
+    def __init__(self, node: Expr, value: Any, risk: int) -> None:
+        self.node, self.value, self.risk = node, value, risk
 
 
 class Surroundings(Protocol):
@@ -81,9 +80,9 @@ class Folder:
         known = self._known if node.calls & _BOUND else self._top._known
         if (folded := known.get(node)) is None:
             folded = self._call(node) if type(node) is Call else self._access(node)  # type: ignore[arg-type]
-            if folded.can_go:  # What can fail stays, for ARM to fail on.
+            if folded.risk == SAFE:  # What can fail stays, for ARM to fail on.
                 if calls_of(folded.node) & READS:
-                    folded = folded._replace(risk=ASKS)
+                    folded = Folded(folded.node, folded.value, ASKS)
                 elif constant := _short_constant(folded.value):
                     folded = Folded(constant, folded.value, SAFE)
             known[node] = folded
@@ -117,13 +116,18 @@ class Folder:
         name = node.name.lower()
         if name in TAKE_LAMBDAS:
             return self._with_lambdas(node)
-        args = [self.fold(arg) for arg in node.args]
-        node, values = _with_args(node, args), [arg.value for arg in args]
+        nodes, values, worst = [*node.args], [*node.args], SAFE
+        for position, arg in enumerate(node.args):
+            if isinstance(arg, tuple):
+                folded = self.fold(arg)
+                nodes[position], values[position], worst = folded.node, folded.value, max(worst, folded.risk)
+        if (args := tuple(nodes)) != node.args:
+            node = Call(node.name, args)
         if name in FUNCTIONS and not name.endswith("resourceid"):
             value, risk = outcome(name, values)
         else:
             value, risk = self._surroundings.answer(node, values)
-        return Folded(node, value, max([risk, *(arg.risk for arg in args)]))
+        return Folded(node, value, max(risk, worst))
 
     def _copy_index(self, node: Call) -> Folded:
         args = [self.fold(arg) for arg in node.args]
@@ -146,11 +150,11 @@ class Folder:
         if len(node.args) != 3:
             return Folded(node, ANYTHING, RISKY)
         test = self.fold(node.args[0])
-        if type(test.value) is bool and test.can_go:
+        if type(test.value) is bool and test.risk == SAFE:
             taken, skipped = node.args[1:] if test.value else node.args[:0:-1]
             if not (calls_of(skipped) & READS and calls_of(node.args[0]) & _LATE and self._is_late(node.args[0])):
                 return self.fold(taken)
-            test = test._replace(node=node.args[0])
+            test = Folded(node.args[0], test.value, ASKS)
         branches = [self.fold(arg) for arg in node.args[1:]]
         possible = [branches[not test.value]] if type(test.value) is bool else branches
         risk = max(test.risk if is_among(test.value, ONLY[bool]) else RISKY, *(each.risk for each in possible))
@@ -189,7 +193,7 @@ class Folder:
         """The arguments that may decide a lazy call, and the later ones whose reads ARM makes all the same."""
         needed = []
         for position, arg in enumerate(map(self.fold, node.args)):
-            if arg.value is not neutral or not arg.can_go:
+            if arg.value is not neutral or arg.risk != SAFE:
                 needed.append(arg)
             if settles(arg.value):
                 later = (self.fold(each) for each in node.args[position + 1 :] if calls_of(each) & READS)

@@ -100,10 +100,10 @@ def loops_in(holder: dict[str, Any], entries: list[Any]) -> list[dict[str, Any]]
 def fold_count(written: Any, folder: Folder) -> Folded:
     """The node is 0 only if the loop is certainly empty. The risk includes that of a count below zero."""
     count = folder.fold(to_expression(written))
-    if type(count.value) is int and count.value == 0 and count.can_go:
+    if type(count.value) is int and count.value == 0 and count.risk == SAFE:
         return Folded(0, 0, SAFE)
     is_valid = is_call(count.node, "length") or all(type(each) is int and each >= 0 for each in options_of(count.value))
-    return count if is_valid else count._replace(risk=RISKY)
+    return count if is_valid else Folded(count.node, count.value, RISKY)
 
 
 def with_count(loop: dict[str, Any], count: Folded) -> dict[str, Any]:

@@ -23,6 +23,7 @@ from armnorm.analysis.partial.values import (
     unless_null,
 )
 from armnorm.analysis.resource_ids import scope_of
+from armnorm.analysis.symbols import Symbols
 from armnorm.analysis.types import Type
 from armnorm.expressions.names import READS, SECURE_OUTPUTS, function_bit
 from armnorm.expressions.nodes import Call, named_by
@@ -94,6 +95,10 @@ class Specialization:
             found |= {loop["name"].lower(): (loop, True) for loop in loops} or {name.lower(): (written, False)}
         return found
 
+    @cached_property
+    def _symbols(self) -> Symbols:
+        return self._level.symbols
+
     def given(self, name: str) -> Given:
         if name not in self._given:
             declared = self._declared[name]
@@ -163,7 +168,7 @@ class Specialization:
     def _read(self, node: Call) -> Any:
         """A module's outputs have the types that it declares."""
         is_plain = node.name == SECURE_OUTPUTS or (node.name == "reference" and len(node.args) < 3)
-        target = self._level.symbols.find(node.args[0]) if is_plain and self._level.is_symbolic else None
+        target = self._symbols.find(node.args[0]) if is_plain and self._level.is_symbolic else None
         if not target or not (module := self._module_at(target.symbol)):
             return REPORTED
         outputs = {}

@@ -60,14 +60,15 @@ def as_declared(value: Any, declared: Type, types: Types) -> Any:
     """What is known of a parameter once ARM has accepted `value` for it. Of a secret, only whether it is empty."""
     if type(value) is Either:
         return either(as_declared(option, declared, types) for option in value.options)
-    typed = of_type(declared)
+    if value is None or value is (typed := of_type(declared)):
+        return value
     if type(value) is Open:
         if is_plain_holder(value, declared) and declared.items:
             return Open(value.kinds, declared, as_declared(value.item, declared.items, types))
         is_more_exact = value.declared and not types.holds_secret(declared) and fits(value, declared)
         return value if is_more_exact else typed.among(value.kinds) if typed.kinds & value.kinds else typed
-    if value is None or type(value) not in typed.kinds:
-        return None if value is None else typed
+    if type(value) not in typed.kinds:
+        return typed
     is_holder = is_plain_holder(value, declared)
     if declared.kind in SECURE_TYPES or (not is_holder and types.holds_secret(declared)):
         return typed.among(ONLY[type(value)]) if value else value
