@@ -28,7 +28,10 @@ def lower_pruned(document: Any, options: Options, lower: "Callable[[Any, Options
     except Refusal as refusal:
         raise Refusal(placed(refusal.diagnostics)) from None
     # Lowering adds expressions of its own, which the calls may decide too.
-    template = pruner.prune(result.template).template if result.changed else result.template
+    last = pruner.prune(result.template) if result.changed else pruned
+    while not last.is_final:
+        last = pruner.prune(last.template)
+    template = last.template
     notes = [] if "ARM309" in options.ignore else [summary(document, template)]
     changed = result.changed or pruned.origin is not None
     return result._replace(

@@ -32,13 +32,14 @@ _POINTER_INTO_INTERFACE = re.compile(rb'"\$(?i:ref":"#/(?!definitions/))')
 
 
 class Pruned(NamedTuple):
-    """There is no `origin` if there was nothing to prune. The last two are for the level and all below it."""
+    """There is no `origin` if there was nothing to prune. The last three are for the level and all below it."""
 
     template: Template
     origin: "Origin | None" = None
     lost_parameters: Names = frozenset()
     lost_outputs: Names = frozenset()
     read_from_afar: Names = frozenset()
+    is_final: bool = True  # False if a disabled resource had to stay: now that others are gone, it may not
 
 
 class _Body(NamedTuple):
@@ -112,7 +113,8 @@ class Pruner:
             except (Problem, RecursionError):
                 return unreadable
             self._results[call] = result
-            if "languageVersion" not in result.template:  # It may come again after lowering, with nothing left to do.
+            # It may come again after lowering, with nothing left to do.
+            if result.is_final and "languageVersion" not in result.template:
                 rest = given and tuple(each for each in given if each[0] not in result.lost_parameters)
                 again = dump(result.template), rest, _among_outputs(read, result.template), is_root
                 self._results.setdefault(again, Pruned(result.template, read_from_afar=result.read_from_afar))
@@ -152,7 +154,10 @@ class Pruner:
         parameters, outputs = (_lost(section, original.template, template) for section in ("parameters", "outputs"))
         wholes = [name for name, lost in ((PARAMETERS, parameters), (ALL_OUTPUTS, outputs)) if lost]
         below = (each.lost_outputs for each in modules.values())
-        return Pruned(template, origin, parameters, outputs.union(wholes, *below), afar)
+        is_final = all(each.is_final for each in modules.values()) and not any(
+            folding.level.resources[key].get("condition") is False and key not in findings.dead for key in keys
+        )
+        return Pruned(template, origin, parameters, outputs.union(wholes, *below), afar, is_final)
 
     def _modules(
         self, original: Level, level: Level, keys: list[Any], folding: _Folding, reads: Mapping[Any, set[str]]
