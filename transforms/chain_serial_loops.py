@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from armnorm.analysis.dependencies import is_serial
 from armnorm.analysis.level import Level
-from armnorm.analysis.namesakes import has_distinct_names, is_entangled
+from armnorm.analysis.namesakes import Waits, has_distinct_names
 from armnorm.analysis.symbols import Target
 from armnorm.diagnostics.limits import ARM_LOOP_ITEMS
 from armnorm.expressions.bindings import COPY_INDEX, fresh_name
@@ -26,8 +26,9 @@ def chain_serial_loops(level: Level, context: Context) -> Level:
     serial = (
         [symbol for symbol, resource in level.resources.items() if is_serial(resource)] if level.is_symbolic else []
     )
+    waits = Waits(level)
     changed: dict[str, Resource] = {}
-    for symbol in (symbol for symbol in serial if _may_lose_its_way(level, symbol)):
+    for symbol in (symbol for symbol in serial if _may_lose_its_way(level, symbol) or waits.is_entangled(symbol)):
         resource = level.resources[symbol]
         size = level.facts.constant(to_expression(resource["copy"].get("batchSize", 1)))
         if size is None or not 0 < size <= ARM_LOOP_ITEMS:
@@ -47,7 +48,7 @@ def _may_lose_its_way(level: Level, symbol: str) -> bool:
     """In one place, items that are on cannot share a name. Those that are off have been given names of their own."""
     resource, loop = level.resources[symbol], level.symbols.loop(symbol)
     moves = any(loop and loop.counts_in(to_expression(resource.get(key))) for key in _PLACE)
-    return (moves and not has_distinct_names(level.symbols, symbol)) or is_entangled(level, symbol)
+    return moves and not has_distinct_names(level.symbols, symbol)
 
 
 def _previous_batch(symbol: str, start: str, size: int) -> Iterator[Expr]:

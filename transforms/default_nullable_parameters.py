@@ -7,13 +7,14 @@ Passing null selects the default in both versions, so callers need no change. A 
 module gains a second parameter that says whether it is set, and the root asks `deployment()`.
 """
 
+from functools import lru_cache
 from typing import Any
 
 from armnorm.analysis.level import Level
 from armnorm.analysis.null_defaults import null_defaults
 from armnorm.analysis.types import Schema
 from armnorm.expressions.bindings import fresh_name
-from armnorm.expressions.nodes import NULL, Expr, all_in_turn, call, get, is_null, negate, try_get
+from armnorm.expressions.nodes import CACHE_SIZE, NULL, Expr, all_in_turn, call, get, is_null, negate, try_get
 from armnorm.expressions.values import to_expression
 from armnorm.rewriting.context import Context, Transform
 from armnorm.rewriting.parameter_reads import read_through_variables
@@ -40,20 +41,18 @@ def default_nullable_parameters(level: Level, context: Context) -> Level:
     decoded: dict[str, Expr] = {}
     flags: dict[str, str] = {}
     for name, declared in optional.items():
-        value = call("parameters", name)
         if name in plain and not (_is_location(name, declared) and plain[name]):
             parameters[name] = declared | {"defaultValue": plain[name]}
-            continue
-        if (ordinary := _ordinary_default(name, declared)) is None:
-            parameters[name], is_unset = _with_stand_in(name, declared)
+        elif (ordinary := _ordinary_default(name, declared)) is None:
+            parameters[name], decoded[name] = _with_stand_in(name, declared)
         elif context.is_root:
             parameters[name] = _admitting(declared, ordinary)
-            is_unset = all_in_turn(call("equals", value, to_expression(ordinary)), _was_left_out(name))
+            is_default = call("equals", call("parameters", name), to_expression(ordinary))
+            decoded[name] = _null_if(all_in_turn(is_default, _was_left_out(name)), name)
         else:
             flags[name.lower()] = flag = fresh_name(f"{name}IsSet", lower_keys(written | parameters))
             parameters[name], parameters[flag] = _admitting(declared, ordinary), {"type": "bool", "defaultValue": False}
-            is_unset = negate(call("parameters", flag))
-        decoded[name] = call("if", is_unset, NULL, value)
+            decoded[name] = _null_if(negate(call("parameters", flag)), name)
     level = level.with_entries("parameters", parameters).with_interface(level.interface._replace(flags=flags))
     return read_through_variables(level, context, decoded, "OrNull", SECTIONS)
 
@@ -84,19 +83,25 @@ def _was_left_out(name: str) -> Expr:
 
 
 def _with_stand_in(name: str, declared: Schema) -> tuple[Schema, Expr]:
-    """The declaration with its default, and the test that the parameter was left unset."""
-    value, kind = call("parameters", name), declared["type"]
-    if _is_location(name, declared):
-        return _admitting(declared, ""), call("empty", value)
-    stand_in = _stand_in(declared)
-    is_unset = call("equals", value, to_expression(stand_in))
-    declared = _admitting(declared, stand_in)
-    if kind == "securestring":  # arm-ttk blocks its default unless that is empty or calls newGuid().
-        default = call("concat", stand_in, call("newGuid"))
+    """The declaration with its default, and the expression for its value."""
+    stand_in = "" if _is_location(name, declared) else _stand_in(declared)
+    declared, test = _admitting(declared, stand_in), "equals"
+    if declared["type"] == "securestring":  # arm-ttk blocks its default unless that is empty or calls newGuid().
+        declared["defaultValue"] = default = call("concat", stand_in, call("newGuid"))
         if "allowedValues" in declared or declared.get("maxLength", 2**63) < len(stand_in) + _GUID_LENGTH:
-            return declared | {"defaultValue": call("take", default, len(stand_in))}, is_unset
-        return declared | {"defaultValue": default}, call("startsWith", value, stand_in)
-    return declared, is_unset
+            declared["defaultValue"] = call("take", default, len(stand_in))
+        else:
+            test = "startsWith"
+    return declared, _null_if_matches(name, test, to_expression(stand_in))
+
+
+@lru_cache(maxsize=CACHE_SIZE)  # Modules share most of their optional parameters.
+def _null_if_matches(name: str, test: str, stand_in: Expr) -> Expr:
+    return _null_if(call(test, call("parameters", name), stand_in), name)
+
+
+def _null_if(is_unset: Expr, name: str) -> Expr:
+    return call("if", is_unset, NULL, call("parameters", name))
 
 
 def _stand_in(declared: Schema) -> Any:

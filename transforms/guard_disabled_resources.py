@@ -9,7 +9,7 @@ from functools import cached_property
 from armnorm.analysis.dependencies import is_serial
 from armnorm.analysis.facts import condition_of, is_hash, levels_of
 from armnorm.analysis.level import Level
-from armnorm.analysis.namesakes import has_distinct_names, is_entangled
+from armnorm.analysis.namesakes import Waits, has_distinct_names
 from armnorm.analysis.resource_ids import MANAGEMENT_GROUPS, scope_of
 from armnorm.analysis.strings import Hole, Piece, between_slashes, pieces_of
 from armnorm.diagnostics import Path
@@ -47,6 +47,7 @@ def guard_disabled_resources(level: Level, context: Context) -> Level:
 class _Guards:
     def __init__(self, level: Level) -> None:
         self._level, self._facts = level, level.facts
+        self._waits = Waits(level)
         self._stand_ins: set[str] = set()
 
     def unsafe_keys(self, symbol: str) -> list[str]:
@@ -59,7 +60,7 @@ class _Guards:
             return keys
         # In a serial loop, items that share a name wait for themselves. So do namesakes that wait for each other.
         may_collide = is_serial(resource) and not has_distinct_names(symbols, symbol)
-        return ["name", *keys] if may_collide or is_entangled(self._level, symbol) else keys
+        return ["name", *keys] if may_collide or self._waits.is_entangled(symbol) else keys
 
     def with_stand_ins(self, symbol: str, resource: Resource, keys: list[str]) -> Resource:
         stand_ins = {

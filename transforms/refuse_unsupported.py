@@ -40,10 +40,8 @@ def refuse_unsupported(level: Level, context: Context) -> Level:
     kept = {
         key: _supported(resource, ("resources", key), built_in, context) for key, resource in entries(level.resources)
     }
-    template = without(template, "imports", "extensions")
-    template["resources"] = kept if level.is_symbolic else list(kept.values())
-
-    return _without_refused_calls(level.with_template(template), context)
+    level = level.with_template(without(template, "imports", "extensions")).with_entries("resources", kept)
+    return _without_refused_calls(level, context)
 
 
 def _refuse_extensions(template: Template, context: Context) -> Iterator[str]:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from armnorm.analysis.facts import is_hash
 from armnorm.analysis.level import Level
-from armnorm.analysis.namesakes import is_entangled, namesakes
+from armnorm.analysis.namesakes import Waits, namesakes
 from armnorm.analysis.strings import Hole, Piece, between_slashes, may_be_equal
 from armnorm.analysis.symbols import Target
 from armnorm.diagnostics import Path, Problem
@@ -41,7 +41,7 @@ def resolve_symbols(level: Level, context: Context) -> Level:
 
 class _Resolver:
     def __init__(self, level: Level, context: Context) -> None:
-        self._level, self._symbols, self._context = level, level.symbols, context
+        self._waits, self._symbols, self._context = Waits(level), level.symbols, context
         self.met_variable = False
         self.loop_names: dict[str, str] = {}
 
@@ -90,7 +90,7 @@ class _Resolver:
         if loop and target.item is None:
             return self._loop_name(target.symbol, loop)
         resource_id = self._symbols.id_of(target)
-        if is_call(resource_id, "tenantResourceId") and is_entangled(self._level, target.symbol):
+        if is_call(resource_id, "tenantResourceId") and self._waits.is_entangled(target.symbol):
             self._require_one_meaning(target)
         own_loop = self._symbols.loop(dependant)
         if not loop or not own_loop or target.item is None or own_loop.counts_in(target.item):

@@ -12,7 +12,7 @@ from armnorm.template.structure import deployment_properties, entries, has_inner
 
 @Transform
 def state_inner_scope(level: Level, context: Context) -> Level:
-    resources = level.resources.copy()
+    resources = {}
     for key, resource in entries(level.resources):
         properties = deployment_properties(resource)
         if not is_deployment(resource) or not has_inner_scope(properties, level.template):
@@ -23,7 +23,7 @@ def state_inner_scope(level: Level, context: Context) -> Level:
             resources[key] = resource | {"properties": stated | without(properties, *stated)}
         elif is_computed(resource.get("properties")):
             resources[key] = resource | {"properties": _with_inner_scope(to_expression(resource["properties"]))}
-    return level.with_section("resources", resources)
+    return level.with_entries("resources", resources)
 
 
 def _with_inner_scope(properties: Expr) -> Expr:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Container, Iterable
 from contextlib import suppress
+from operator import is_
 from typing import Any, NamedTuple, TypeAlias
 
 from armnorm.analysis.dependencies import Dependencies
@@ -120,11 +121,13 @@ class Level:
     def with_section(self, name: str, holder: Any) -> "Level":
         return Level(self.template | {name: holder}, self)
 
-    def with_entries(self, name: str, changed: dict[str, Any]) -> "Level":
-        """Replaces or adds these entries of a section."""
+    def with_entries(self, name: str, changed: dict[Any, Any]) -> "Level":
+        """Replaces these entries of a section, or adds them to one that is an object."""
         holder = self.template.get(name, {})
-        is_same = all(holder.get(key) is entry for key, entry in changed.items())
-        return self if is_same else self.with_section(name, holder | changed)
+        known = holder if type(holder) is dict else dict(enumerate(holder))
+        if all(map(is_, map(known.get, changed), changed.values())):
+            return self
+        return self.with_section(name, known | changed if known is holder else list((known | changed).values()))
 
     def with_interface(self, interface: Interface) -> "Level":
         level = Level(self.template, self)

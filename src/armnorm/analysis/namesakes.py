@@ -1,17 +1,20 @@
 """Resources that may share a name. 2.0 tells them apart by their symbols, and 1.0 cannot."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property
 from itertools import product
-from typing import Any
 
 from armnorm.analysis.facts import Facts
 from armnorm.analysis.level import Level
 from armnorm.analysis.strings import Hole, Piece, may_be_equal
 from armnorm.analysis.symbols import Symbols
+from armnorm.diagnostics import Problem
+from armnorm.expressions.access import uses_in
 from armnorm.expressions.bindings import Loop
-from armnorm.expressions.names import COPY_INDEXES
-from armnorm.expressions.nodes import Call, Expr, calls_of, is_call
+from armnorm.expressions.names import COPY_INDEXES, READS
+from armnorm.expressions.nodes import Call, Expr, branches_of, calls_of, is_call
+from armnorm.expressions.values import to_expression
 
 
 def namesakes(symbols: Symbols, symbol: str) -> list[str]:
@@ -26,14 +29,37 @@ def namesakes(symbols: Symbols, symbol: str) -> list[str]:
     ]
 
 
-def is_entangled(level: Level, symbol: str) -> bool:
-    """It waits for a namesake, or one waits for it. With one id for both, that is a cycle."""
-    others = namesakes(level.symbols, symbol)
-    if not others:
-        return False
-    waits = [(entry.owner, entry.target.symbol) for entries in level.dependencies.of.values() for entry in entries]
-    waits += ((read.owner, read.target.symbol) for read in level.reads_of(level.resources) if read.owner)
-    return any(not _reached(symbol, edges).isdisjoint(others) for edges in (waits, [pair[::-1] for pair in waits]))
+class Waits:
+    """Who waits for whom in one level, through `dependsOn` or a read."""
+
+    def __init__(self, level: Level) -> None:
+        self._level = level
+
+    def is_entangled(self, symbol: str) -> bool:
+        """It waits for a namesake, or one waits for it. With one id for both, that is a cycle."""
+        others = namesakes(self._level.symbols, symbol)
+        return bool(others) and any(not _reached(symbol, edges).isdisjoint(others) for edges in self._both_ways)
+
+    @cached_property
+    def _both_ways(self) -> tuple[dict[str, list[str]], ...]:
+        level, symbols = self._level, self._level.symbols
+        named = [
+            (symbol, to_expression(entry))
+            for symbol, each in level.resources.items()
+            for entry in each.get("dependsOn", ())
+        ]
+        named += (
+            (site.path[1], use.call.args[0])
+            for site in level.sites(READS, ["resources"])
+            for use in uses_in(site.node, READS)
+        )
+        forward, backward = defaultdict(list), defaultdict(list)
+        for waiter, node in set(named):
+            with suppress(Problem):  # spell_out_targets reports these.
+                for target in filter(None, (symbols.find(branch) for branch, _ in branches_of(node))):
+                    forward[waiter].append(target.symbol)
+                    backward[target.symbol].append(waiter)
+        return forward, backward
 
 
 def has_distinct_names(symbols: Symbols, symbol: str) -> bool:
@@ -69,10 +95,7 @@ def _without_common_start(first: list[Piece], second: list[Piece]) -> tuple[list
     return first[at:], second[at:]
 
 
-def _reached(start: str, edges: Iterable[tuple[Any, Any]]) -> set[str]:
-    following = defaultdict(list)
-    for source, target in edges:
-        following[source].append(target)
+def _reached(start: str, following: dict[str, list[str]]) -> set[str]:
     reached, pending = set[str](), [start]
     while pending:
         new = set(following[pending.pop()]) - reached

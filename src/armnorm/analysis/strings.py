@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple, TypeAlias
 
-from armnorm.expressions.nodes import Call, Expr, call, get, new_node
+from armnorm.expressions.nodes import Call, Expr, call, get, is_call, new_node
 
+_HASH_LENGTH, _OF_A_HASH = 13, "\0"  # uniqueString() gives letters and digits only.
 _FORMAT_ITEM = re.compile(r"(\{\{|\}\}|\{([0-9]{1,4})([,:][^{}/]*)?\}|[^{}]+|.)", re.DOTALL)
 
 
@@ -95,11 +97,21 @@ def may_be_equal(first: list[Piece], second: list[Piece]) -> bool:
             for piece in pattern:
                 if type(piece) is str and (offset := text.find(piece.lower(), offset)) < 0:
                     return False
-    (head, tail), (other_head, other_tail) = _ends(first), _ends(second)
-    return (head.startswith(other_head) or other_head.startswith(head)) and (
-        tail.endswith(other_tail) or other_tail.endswith(tail)
-    )
+    return all(_may_start_alike(_known_start(first, step), _known_start(second, step)) for step in (1, -1))
 
 
-def _ends(pieces: list[Piece]) -> list[str]:
-    return [piece.lower() if type(piece) is str else "" for piece in (pieces[:1] + pieces[-1:] or ["", ""])]
+def fixed_length(piece: Piece) -> int | None:
+    if isinstance(piece, str):
+        return len(piece)
+    return _HASH_LENGTH if is_call(piece.node, "uniqueString") and not piece.style else None
+
+
+def _known_start(pieces: list[Piece], step: int) -> str:
+    """The characters whose place is certain, counted from the end if `step` is -1."""
+    known = takewhile(fixed_length, pieces[::step])
+    return "".join(piece[::step].lower() if isinstance(piece, str) else _OF_A_HASH * _HASH_LENGTH for piece in known)
+
+
+def _may_start_alike(first: str, second: str) -> bool:
+    pairs = zip(first, second, strict=False)
+    return all(a == b or (a == _OF_A_HASH and b.isalnum()) or (b == _OF_A_HASH and a.isalnum()) for a, b in pairs)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from armnorm.analysis.facts import ID_FUNCTIONS, Facts
 from armnorm.analysis.id_matching import IdMatcher
 from armnorm.analysis.resource_ids import ResourceIds
-from armnorm.analysis.strings import Hole, Piece, pieces_of
+from armnorm.analysis.strings import Hole, Piece, fixed_length, pieces_of
 from armnorm.diagnostics import Problem
 from armnorm.expressions.bindings import Loop
 from armnorm.expressions.nodes import Call, Expr, branches_of, call, is_call
@@ -81,11 +81,14 @@ class Symbols:
 
     def _pieces_of_name(self, name: Expr) -> list[Piece]:
         """Bicep often cuts a module's name with `take`, which leaves its start as it is."""
-        if is_call(name, "take", 2) and type(length := name.args[1]) is int:
-            match self.facts.pieces(name.args[0]):
-                case [str(start), *_] if len(start) <= length:
-                    return [start, Hole(name)]
-        return self.facts.pieces(name)
+        if not is_call(name, "take", 2) or type(room := name.args[1]) is not int:
+            return self.facts.pieces(name)
+        start = []
+        for piece in self.facts.pieces(name.args[0]):
+            if (length := fixed_length(piece)) is None or (room := room - length) < 0:
+                break
+            start.append(piece)
+        return [*start, Hole(name)]
 
     @cached_property
     def by_type(self) -> dict[str, list[str]]:

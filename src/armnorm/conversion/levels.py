@@ -28,6 +28,7 @@ class Conversion(NamedTuple):
     changed: bool = False
     interface: Interface = Interface()
     kept: tuple[Path, ...] = ()  # the templates that stay 2.0
+    changed_outputs: frozenset[str] = frozenset()  # of any level
 
 
 def converted(root: Template, options: Options) -> Conversion:
@@ -35,10 +36,10 @@ def converted(root: Template, options: Options) -> Conversion:
     first = _Converter(options, Interface())
     result = fold_levels(root, first.level, first.modules)
     names = first.everywhere.changed_outputs
-    if not names or not any(any(reads_from_afar(level, names)) for level in first.levels):
-        return result
-    second = _Converter(options, first.everywhere)
-    return fold_levels(root, second.level, second.modules)
+    if names and any(any(reads_from_afar(level, names)) for level in first.levels):
+        second = _Converter(options, first.everywhere)
+        result = fold_levels(root, second.level, second.modules)
+    return result._replace(changed_outputs=names)
 
 
 class _Converter:

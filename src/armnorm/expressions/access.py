@@ -1,10 +1,11 @@
 """Chains of member accesses, whether written `.a`, `['a']` or `tryGet(.., 'a')`."""
 
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
 from armnorm.expressions.names import Functions, function_bit
-from armnorm.expressions.nodes import Access, Call, Expr, is_call, negate, try_get
+from armnorm.expressions.nodes import CACHE_SIZE, Access, Call, Expr, is_call, negate, try_get
 
 Keys: TypeAlias = tuple[str, ...]
 
@@ -78,7 +79,8 @@ def replace_uses(
     return node if args is node.args else Call(name, args)
 
 
-def uses_in(node: Expr, wanted: Functions) -> list[Use]:
+@lru_cache(maxsize=CACHE_SIZE)
+def uses_in(node: Expr, wanted: Functions) -> tuple[Use, ...]:
     found: list[Use] = []
 
     def note(use: Use) -> Expr:
@@ -86,7 +88,7 @@ def uses_in(node: Expr, wanted: Functions) -> list[Use]:
         return use.call
 
     replace_uses(node, wanted, note)
-    return found
+    return tuple(found)
 
 
 def only_members(node: Expr, paths: Iterable[Keys]) -> Expr:

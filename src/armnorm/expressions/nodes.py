@@ -1,11 +1,13 @@
 """Expression nodes. A literal is a plain `str` or `int`."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias, TypeGuard
 
 from armnorm.expressions.names import ANY, Functions, function_bit
 
 new_node = tuple.__new__
+CACHE_SIZE = 50_000  # Real files repeat their expressions, so what is worked out about one is kept.
 
 
 class _CallFields(NamedTuple):
@@ -122,6 +124,12 @@ def calls_in(node: Expr, wanted: Functions = ANY) -> Iterator[Call]:
             pending += (node.key, node.base)
 
 
+@lru_cache(maxsize=CACHE_SIZE)
+def names_read(node: Expr, function: str) -> frozenset[str | None]:
+    """The lower-case names that `node` gives to `parameters` or the like. None stands for a computed one."""
+    return frozenset([named_by(each, function) for each in calls_in(node, function_bit(function))])
+
+
 def map_children(node: Expr, change: Callable[[Expr], Expr]) -> Expr:
     """Returns `node` itself if no child changes."""
     if type(node) is Call:
@@ -156,15 +164,16 @@ def replace_calls(node: Expr, change: Callable[[Call], Expr], wanted: Functions 
 
     Returns `node` itself if nothing changes.
     """
-    if type(node) is Call:
-        args = node.args
-        for position, arg in enumerate(args):
+    if type(node) is Call and node.calls & wanted:
+        args, is_changed = [], False
+        for arg in node.args:
             if isinstance(arg, tuple) and arg.calls & wanted and (new := replace_calls(arg, change, wanted)) is not arg:
-                args = (*args[:position], new, *args[position + 1 :])
-        if args is not node.args:
-            node = Call(node.name, args)
+                arg, is_changed = new, True
+            args.append(arg)
+        if is_changed:
+            node = Call(node.name, tuple(args))
         return change(node) if function_bit(node.name) & wanted else node
-    if type(node) is Access:
+    if type(node) is Access and node.calls & wanted:
         base = replace_calls(node.base, change, wanted)
         key = node.key if node.dotted else replace_calls(node.key, change, wanted)
         if base is not node.base or key is not node.key:

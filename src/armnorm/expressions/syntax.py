@@ -8,7 +8,7 @@ from typing import TypeGuard
 from armnorm.diagnostics import Problem
 from armnorm.diagnostics.limits import MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_LENGTH
 from armnorm.expressions.names import READS, SPELLING, function_bit
-from armnorm.expressions.nodes import Access, Call, Expr, children, new_node
+from armnorm.expressions.nodes import CACHE_SIZE, Access, Call, Expr, children, new_node
 
 # A call with no argument or one plain string, such as parameters('name'), is one token: most calls are.
 _TOKEN = re.compile(
@@ -20,22 +20,23 @@ _TOKEN = re.compile(
     r"|\S"
 )
 
-_CACHE_SIZE = 50_000
-
 
 def is_expression(value: object) -> TypeGuard[str]:
     return type(value) is str and value[:1] == "[" and value[-1] == "]" and value[1] != "["
 
 
+@lru_cache(maxsize=CACHE_SIZE)
 def unparse(node: Expr) -> str:
     """Prints `"[...]"`, spaced as Bicep spaces it."""
     return f"[{_print(node)}]"
 
 
-@lru_cache(maxsize=_CACHE_SIZE)  # Real files repeat their expressions, and the ids inside them.
 def _print(node: Expr) -> str:
     if type(node) is Call:
-        return f"{node.name}({', '.join(map(_print, node.args))})"
+        text = ""
+        for arg in node.args:  # Half of all nodes are plain strings, so they get no call of their own.
+            text += f", '{arg}'" if type(arg) is str and "'" not in arg else ", " + _print(arg)
+        return f"{node.name}({text[2:]})"
     if type(node) is str:
         return "'" + node.replace("'", "''") + "'"
     if type(node) is Access:
@@ -45,7 +46,7 @@ def _print(node: Expr) -> str:
     return str(node)
 
 
-@lru_cache(maxsize=_CACHE_SIZE)
+@lru_cache(maxsize=CACHE_SIZE)
 def _operand(token: str) -> Expr | None:
     """A literal or a one-token call. For `name(`, the call without its arguments."""
     if token[0] == "'":
@@ -58,7 +59,7 @@ def _operand(token: str) -> Expr | None:
     return int(token) if token[-1] in "0123456789" and token[0] in "+-0123456789" and len(token) <= 20 else None
 
 
-@lru_cache(maxsize=_CACHE_SIZE)
+@lru_cache(maxsize=CACHE_SIZE)
 def parse(text: str) -> Expr:
     """Parses `"[...]"`. Raises `Problem` if it is malformed or past a limit."""
     if len(text) > MAX_EXPRESSION_LENGTH:

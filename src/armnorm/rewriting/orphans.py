@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from armnorm.analysis.level import Level
 from armnorm.diagnostics import Path
 from armnorm.expressions.names import VARIABLES, functions
-from armnorm.expressions.nodes import Expr, calls_in, named_by
+from armnorm.expressions.nodes import Expr, names_read
 from armnorm.template.structure import property_loops, without
 
 _COMPUTED = ""  # stands for a name that is not a literal
@@ -67,4 +67,4 @@ def _reader(level: Level, path: Path) -> str | None:
 
 
 def _names_read(node: Expr) -> set[str]:
-    return {named_by(each, "variables") or _COMPUTED for each in calls_in(node, VARIABLES)}
+    return {name or _COMPUTED for name in names_read(node, "variables")}

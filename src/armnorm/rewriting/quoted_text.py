@@ -1,11 +1,10 @@
 """Moves into variables the literals that would not survive being printed and parsed again by 1.0."""
 
-from armnorm.analysis.level import Level
-from armnorm.analysis.reads import has_read
+from armnorm.analysis.level import Level, Site
 from armnorm.diagnostics import Path
 from armnorm.expressions.bindings import fresh_name
-from armnorm.expressions.names import ANY, COPY_INDEXES
-from armnorm.expressions.nodes import Expr, call, calls_of, map_children
+from armnorm.expressions.names import ANY, COPY_INDEXES, READS
+from armnorm.expressions.nodes import Expr, call, map_children
 from armnorm.expressions.values import escape
 from armnorm.template.structure import variables_of, with_variables
 from armnorm.template.walk import READING_SECTIONS
@@ -27,12 +26,17 @@ def with_quoted_text_hoisted(level: Level) -> Level:
         return call("variables", names[node])
 
     def rewrite(node: Expr, path: Path) -> Expr:
-        is_in_loop = has_read(node) and calls_of(node) & COPY_INDEXES and {"copy", "input"} <= _keys(path)
-        return hoist(node) if is_in_loop or path[2:] == ("properties",) else node
+        return hoist(node) if path in reparsed else node
 
-    level = level.rewritten(ANY, rewrite, lambda _: None, READING_SECTIONS)
+    reparsed = {site.path for site in level.sites(sections=READING_SECTIONS) if _is_reparsed(site)}
+    level = level.rewritten(ANY, rewrite, lambda _: None, READING_SECTIONS) if reparsed else level
     return level.with_template(with_variables(level.template, {name: escape(text) for text, name in names.items()}))
 
 
-def _keys(path: Path) -> set[str]:
-    return {str(key).lower() for key in path[2:]}
+def _is_reparsed(site: Site) -> bool:
+    is_in_loop = (
+        site.calls & READS
+        and site.calls & COPY_INDEXES
+        and {"copy", "input"} <= {str(key).lower() for key in site.path[2:]}
+    )
+    return bool(is_in_loop) or site.path[2:] == ("properties",)

@@ -16,16 +16,18 @@ Written: TypeAlias = tuple[Any, Path, bool]
 SECTIONS = ("parameters", "variables", "resources", "outputs")
 READING_SECTIONS = ("resources", "outputs")
 _NEVER_EVALUATED = ("metadata", "comments", "resources")
-_NEVER_EVALUATED_IN_DECLARATION = DECLARATION.types.keys() - {"defaultValue", "condition", "copy", "value"}
+_NEVER_EVALUATED_IN_OUTPUT = DECLARATION.types.keys() - {"condition", "copy", "value"}
 
 
 def sites_of_entry(entry: Any, path: Path, template: Template) -> list[Written]:
     """The expressions of one parameter, variable, resource or output. A module's body is not the level's own."""
     if path[0] == "variables":
         return sites_in(entry, path)
+    if path[0] == "parameters":
+        return sites_in(entry["defaultValue"], (*path, "defaultValue")) if "defaultValue" in entry else []
     sites: list[Written] = []
-    if path[0] != "resources":
-        _collect(entry, path, sites, _NEVER_EVALUATED_IN_DECLARATION)
+    if path[0] == "outputs":
+        _collect(entry, path, sites, _NEVER_EVALUATED_IN_OUTPUT)
         return sites
     if module_body(entry, template) is not None:
         entry = entry | {"properties": entry["properties"] | {"template": None}}
