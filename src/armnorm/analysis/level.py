@@ -1,8 +1,10 @@
 """One template level, with all that is known about it. Transforms take one and return another."""
 
+from collections import defaultdict
 from collections.abc import Callable, Container, Iterable
 from contextlib import suppress
-from operator import is_
+from functools import reduce
+from operator import attrgetter, is_, or_
 from typing import Any, NamedTuple, TypeAlias
 
 from armnorm.analysis.dependencies import Dependencies
@@ -37,6 +39,11 @@ class Site(NamedTuple):
 class _Section(NamedTuple):
     holder: Any
     sites: list[Site]
+    calls: Functions  # of all its sites
+
+
+_NO_SECTION = _Section(None, [], 0)
+_calls, _is_key = attrgetter("calls"), attrgetter("is_key")
 
 
 class Level:
@@ -99,7 +106,12 @@ class Level:
 
     def sites(self, wanted: Functions | None = None, sections: Iterable[str] = SECTIONS) -> list[Site]:
         """The expressions that call one of the wanted functions, or all of them."""
-        return [site for name in sections for site in self._indexed(name) if wanted is None or site.calls & wanted]
+        found: list[Site] = []
+        for _, sites, calls in map(self._indexed, sections):
+            found += (
+                sites if wanted is None else [site for site in sites if site.calls & wanted] if calls & wanted else ()
+            )
+        return found
 
     def mention(self, target: Target, use: Use, path: Path) -> Mention:
         """A read with its scope: the loops around it, and the tests that it has to pass."""
@@ -140,15 +152,16 @@ class Level:
         """Passes each expression that calls a wanted function through `rewrite`, which may raise `Problem`."""
         level = self
         for name in sections:
+            _, sites, calls = level._indexed(name)
             changes: dict[int, Site] = {}
-            for position, (node, path, calls, _, is_key) in enumerate(level._indexed(name)):
-                if calls & wanted:
+            for position, site in enumerate(sites) if calls & wanted else ():
+                if site.calls & wanted:
                     try:
-                        if (changed := rewrite(node, path)) is not node:
-                            changes[position] = _site(changed, path, is_key)
+                        if (changed := rewrite(site.node, site.path)) is not site.node:
+                            changes[position] = _site(changed, site.path, site.is_key)
                     except Problem as problem:
-                        report(problem.at(path))
-            level = level._with_sites(name, changes)
+                        report(problem.at(site.path))
+            level = level._with_sites(name, changes) if changes else level
         return level
 
     def printed(self) -> "Level":
@@ -156,33 +169,33 @@ class Level:
         level = self
         for name in SECTIONS:
             changes = {
-                position: new_node(Site, (node, path, calls, unparse(node), is_key))
-                for position, (node, path, calls, text, is_key) in enumerate(level._indexed(name))
-                if text is None or "\n" in text
+                position: new_node(Site, (site.node, site.path, site.calls, unparse(site.node), site.is_key))
+                for position, site in enumerate(level._indexed(name).sites)
+                if site.text is None or "\n" in site.text
             }
-            level = level._with_sites(name, changes)
+            level = level._with_sites(name, changes) if changes else level
         return level
 
     def _with_sites(self, name: str, changes: dict[int, Site]) -> "Level":
-        if not changes:
-            return self
-        holder, sites = self._sections[name]
-        written = [(text or node, path, is_key) for node, path, _, text, is_key in changes.values()]
+        holder, sites, _ = self._sections[name]
+        written = [(site.text or site.node, site.path, site.is_key) for site in changes.values()]
         level = self.with_section(name, with_sites(holder, written, 1))
-        if not any(is_key for _, _, is_key in written):  # A new key changes the paths below it.
+        if not any(map(_is_key, changes.values())):  # A new key changes the paths below it.
             sites = sites.copy()
             for position, site in changes.items():
                 sites[position] = site
-            level._sections[name] = _Section(level.template[name], sites)
+            level._sections[name] = _section(level.template[name], sites)
         return level
 
-    def _indexed(self, name: str) -> list[Site]:
-        holder, section = self.template.get(name), self._sections.get(name)
-        if not holder:
-            return []
-        if section is None or section.holder is not holder:
-            section = self._sections[name] = _Section(holder, _sites_of(name, self.template, section))
-        return section.sites
+    def _indexed(self, name: str) -> _Section:
+        holder, section = self.template.get(name), self._sections.get(name, _NO_SECTION)
+        if section.holder is not holder:
+            section = self._sections[name] = _section(holder, _sites_of(name, self.template, section))
+        return section
+
+
+def _section(holder: Any, sites: list[Site]) -> _Section:
+    return new_node(_Section, (holder, sites, reduce(or_, map(_calls, sites), 0)))
 
 
 def _site(node: Expr, path: Path, is_key: bool) -> Site:
@@ -192,14 +205,14 @@ def _site(node: Expr, path: Path, is_key: bool) -> Site:
     return Site(node, path, calls_of(node), unparse(node), is_key)
 
 
-def _sites_of(name: str, template: Template, earlier: _Section | None) -> list[Site]:
+def _sites_of(name: str, template: Template, earlier: _Section) -> list[Site]:
     """An entry that the earlier version of the section shares is not walked again."""
-    before = dict(entries(earlier.holder)) if earlier else {}
-    kept: dict[Any, list[Site]] = {}
-    for site in earlier.sites if earlier else ():
-        kept.setdefault(site.path[1], []).append(site)
+    before = dict(entries(earlier.holder or ()))
+    kept: dict[Any, list[Site]] = defaultdict(list)
+    for site in earlier.sites:
+        kept[site.path[1]].append(site)
     sites: list[Site] = []
-    for key, entry in entries(template[name]):
+    for key, entry in entries(template.get(name, ())):
         if before.get(key) is entry:
             sites += kept.get(key, ())
             continue

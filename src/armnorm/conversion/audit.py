@@ -80,12 +80,12 @@ def excesses(analysed: Level, *, is_root: bool) -> Iterator[Finding]:
         count = resource_count(level, analysed.facts) if section == "resources" else count
         if count > limit:
             yield Finding(section, f"{count:,} {section}, where ARM allows {limit}", (section,))
-    for _, path, _, text, _ in analysed.sites():
-        if text and len(text) > ARM_EXPRESSION_LENGTH:
+    for site in analysed.sites():
+        if (text := site.text) and len(text) > ARM_EXPRESSION_LENGTH:
             yield Finding(
                 "expression",
                 f"an expression of {len(text):,} characters, where ARM allows {ARM_EXPRESSION_LENGTH:,}",
-                path,
+                site.path,
             )
     for key, resource in entries(level["resources"]):
         # Published templates hold modules of more than 1 MB, so that limit is not applied to them.

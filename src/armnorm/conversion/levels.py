@@ -28,7 +28,6 @@ class Conversion(NamedTuple):
     changed: bool = False
     interface: Interface = Interface()
     kept: tuple[Path, ...] = ()  # the templates that stay 2.0
-    changed_outputs: frozenset[str] = frozenset()  # of any level
 
 
 def converted(root: Template, options: Options) -> Conversion:
@@ -39,7 +38,7 @@ def converted(root: Template, options: Options) -> Conversion:
     if names and any(any(reads_from_afar(level, names)) for level in first.levels):
         second = _Converter(options, first.everywhere)
         result = fold_levels(root, second.level, second.modules)
-    return result._replace(changed_outputs=names)
+    return result
 
 
 class _Converter:
