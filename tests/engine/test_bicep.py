@@ -69,7 +69,8 @@ resource site 'Microsoft.Web/sites@2023-01-01' = {
 }
 """
     save(source, "offer/main.bicep")
-    save("param site string\noutput site string = site\n", "offer/m.bicep")
+    inner = "resource r 'Microsoft.Web/sites@2023-01-01' = { name: 'r', location: 'global', tags: { home: site } }"
+    save(f"param site string\n{inner}\n", "offer/m.bicep")
     shutil.copy(ROOT / "examples/storage-account/createUiDefinition.json", "offer")
     query = "diagnostics[?contains(armTtk || '', 'Hardcoded Uri')].line"
     done = with_bicep("package", "offer", "-o", "offer.zip", "--query", query)
