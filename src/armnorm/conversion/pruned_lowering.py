@@ -65,11 +65,12 @@ def _below(holder: Any, key: Any) -> Any:
 
 
 def summary(before: Template, after: Template) -> Diagnostic:
-    sizes, modules = [len(dump(each)) for each in (before, after)], [_modules_in(each) for each in (before, after)]
-    message = (
-        f"{sizes[0]:,} bytes and {modules[0]:,} modules before, {sizes[1]:,} bytes and {modules[1]:,} modules after"
-    )
-    return diagnostic("ARM309", f"pruned: {message} (without white space)")
+    return diagnostic("ARM309", f"pruned: {_measured(before)} before, {_measured(after)} after (without white space)")
+
+
+def _measured(template: Template) -> str:
+    modules = _modules_in(template)
+    return f"{len(dump(template)):,} bytes and {modules:,} module{'' if modules == 1 else 's'}"
 
 
 def _modules_in(holder: Any) -> int:

@@ -17,7 +17,9 @@ from armnorm.analysis.partial.values import (
     INT,
     MAX_OPTIONS,
     ONLY,
+    REPORTED,
     Open,
+    carried,
     either,
     is_among,
     items_of,
@@ -228,7 +230,7 @@ class Folder:
             value = Open(ONLY[list], item=bodies[0].value if name == "map" else item)
             is_total = is_among(plain[0].value, ONLY[list]) and (name == "map" or is_among(bodies[0].value, ONLY[bool]))
             risk = bodies[0].risk if is_total and len(lambdas[0].args) <= 3 else RISKY
-        return Folded(node, value, max(risk, *risks))
+        return Folded(node, carried(value, reported=REPORTED), max(risk, *risks))
 
     def _called(self, function: Call, values: Any) -> Folded:
         bound = dict(zip((str(name).lower() for name in function.args[:-1]), values, strict=False))

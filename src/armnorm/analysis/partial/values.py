@@ -143,7 +143,7 @@ def member_of(holder: Open, key: str) -> Any:
     )
 
 
-def carried(value: Any) -> Any:
+def carried(value: Any, *, reported: Open = ANYTHING) -> Any:
     """`value` as a variable or another level may hold it. Values share parts, so a huge one is forgotten."""
     budget = _MAX_PARTS
 
@@ -159,7 +159,7 @@ def carried(value: Any) -> Any:
             return Either(tuple(map(copied, part.options)))
         if type(part) is Open and (part.members or part.item is not ...):
             return Open(part.kinds, part.declared, copied(part.item))
-        return ANYTHING if part is REPORTED else part
+        return reported if part is REPORTED else part
 
     try:
         return copied(value)
