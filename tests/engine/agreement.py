@@ -16,6 +16,8 @@ def disagreement(expanded, seen, at=""):
     if isinstance(expanded, dict) and isinstance(seen, dict):
         if any(HOLE.search(key) for key in expanded):
             return None
+        if "templateLink" not in seen and "template" in seen:  # The engine here is not given a link.
+            expanded = {key: value for key, value in expanded.items() if key != "templateLink"}
         # The engine leaves out a top-level member that is null.
         pairs = [(key, expanded.get(key), seen.get(key)) for key in expanded | seen]
         if at and expanded.keys() != seen.keys():

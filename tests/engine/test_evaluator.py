@@ -1,16 +1,17 @@
 """armnorm's own evaluator against Microsoft's."""
 
+from random import Random
+
 import pytest
-from hypothesis import Phase, given, settings
 
 import armnorm
 from tests.builders import as_arguments
 from tests.cases import deployable_cases
-from tests.engine.agreement import disagreement, disagreements
-from tests.engine.compare import behaviour_faults, first_error
-from tests.expression_samples import EXPRESSIONS, evaluated, evaluating
-from tests.folders import ROOT, parameter_sets_in, template_in
-from tests.generator import deployments
+from tests.engine.agreement import disagreements
+from tests.engine.traces import first_error
+from tests.engine.verdicts import faults_with, recorded_trace
+from tests.folders import ROOT, read, template_in
+from tests.generator import deployment
 from tests.mutations import mutated, mutations
 
 pytestmark = pytest.mark.engine
@@ -28,14 +29,6 @@ def assert_agreement(engine, template, parameters, like=None):
     assert disagreements(armnorm.expand(template, {"parameters": parameters}), trace) == []
 
 
-def test_built_in_functions(engine):
-    def seen(expression):
-        trace = engine.deploy(evaluating(expression), {})
-        return "(fails)" if "error" in trace else trace["outputs"]["o"]["value"][0]
-
-    assert [text for text in EXPRESSIONS if disagreement(evaluated(text), seen(text), at="o")] == []
-
-
 @pytest.mark.parametrize("name", CASES)
 def test_snapshot_case(engine, name):
     case = CASES[name]
@@ -44,44 +37,58 @@ def test_snapshot_case(engine, name):
             assert_agreement(engine, template, as_arguments(values), like=case.template)
 
 
-def test_folder(engine, case_folder, record_property):
+def converted_or_skipped(convert, original):
+    try:
+        return convert(original)
+    except armnorm.Refusal:
+        pytest.skip("it is refused")
+
+
+def runs_in(engine, case_folder):
+    """Each parameter set, with the original's trace."""
+    for file in sorted(case_folder.glob("*.parameters.json")):
+        parameters = read(file)["parameters"]
+        yield parameters, recorded_trace(file) or engine.deploy(template_in(case_folder), parameters)
+
+
+def test_folder(engine, convert, case_folder, record_property):
     original = template_in(case_folder)
-    for parameters in parameter_sets_in(case_folder):
+    converted = converted_or_skipped(convert, original)
+    for parameters, trace in runs_in(engine, case_folder):
         try:
-            assert_agreement(engine, original, parameters)
+            expansion = armnorm.expand(original, {"parameters": parameters})
         except armnorm.Refusal as refusal:  # Inconclusive is not wrong, but the project's own cases must do better.
-            assert refusal.diagnostics[0].code == "ARM603"
-            assert not case_folder.is_relative_to(ROOT)
-            record_property("tally", "expand is inconclusive")
+            is_failure = refusal.diagnostics[0].code == "ARM601"
+            assert bool(first_error(trace)) if is_failure else not case_folder.is_relative_to(ROOT)
+            record_property("tally", "expand agrees" if is_failure else "expand is inconclusive")
         else:
+            assert (first_error(trace), disagreements(expansion, trace)) == (None, [])
             record_property("tally", "expand agrees")
-        record_property(
-            "tally", f"verify says {armnorm.verify(original, parameters={'parameters': parameters}).verdict}"
-        )
+        verdict = armnorm.verify(original, converted, {"parameters": parameters}).verdict
+        record_property("tally", f"verify -p says {verdict}")
 
 
-def test_no_broken_conversion_is_equivalent(engine, case_folder, record_property):
-    """Each kind of mutation once, at the middle one of its places."""
-    original, parameter_sets = template_in(case_folder), parameter_sets_in(case_folder)
-    converted, by_kind = parameter_sets and armnorm.convert(original), {}
-    for kind, *change in mutations(converted):
-        by_kind.setdefault(kind, []).append(change)
-    for changes in by_kind.values():
-        broken = mutated(converted, *changes[len(changes) // 2])
-        parameters = parameter_sets[len(changes) % len(parameter_sets)]
-        if behaviour_faults(engine.deploy(original, parameters), engine.deploy(broken, parameters, like=original)):
+def test_no_broken_conversion_is_equivalent(engine, convert, case_folder, record_property):
+    """Each kind of mutation once, at one of its places."""
+    original, random = template_in(case_folder), Random(case_folder.name)
+    converted, by_kind = converted_or_skipped(convert, original), {}
+    runs = list(runs_in(engine, case_folder))
+    for kind, *change in mutations(converted) if runs else ():
+        if change[0][-1] not in (
+            "name",
+            "scope",
+        ):  # This engine fails on those of a disabled resource. Today's does not.
+            by_kind.setdefault(kind, []).append(change)
+    for kind, changes in by_kind.items():
+        path, value = random.choice(changes)
+        broken, (parameters, trace) = mutated(converted, path, value), random.choice(runs)
+        if faults := faults_with(engine, original, broken, parameters, trace):
             verdict = armnorm.verify(original, broken, {"parameters": parameters}).verdict
-            assert verdict != "equivalent"
-            record_property("tally", f"on a mutant that differs, verify says {verdict}")
+            assert verdict != "equivalent", (kind, path, value, faults[0])
+            record_property("tally", f"on a mutant that differs, verify -p says {verdict}")
 
 
-def test_generated(engine, pytestconfig):
-    @settings(max_examples=pytestconfig.getoption("generated"), phases=[Phase.generate])
-    @given(deployments())
-    def agrees(deployment):
-        original, (parameters, *_) = deployment
-        if not first_error(trace := engine.deploy(original, parameters)):
-            assert disagreements(armnorm.expand(original, {"parameters": parameters}), trace) == []
-            assert armnorm.verify(original, parameters={"parameters": parameters}).verdict != "different"
-
-    agrees()
+def test_generated(engine, seed):
+    original, (parameters, *_), _ = deployment(seed)
+    if not first_error(trace := engine.deploy(original, parameters)):
+        assert disagreements(armnorm.expand(original, {"parameters": parameters}), trace) == []

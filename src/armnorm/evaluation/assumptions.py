@@ -25,7 +25,7 @@ class Assumptions:
         self._limits: dict[Symbolic, dict[str, Callable[[Any], bool]]] = {}
         self._compared: set[Symbolic] = set()
         self._late_limits = 0  # those that would have settled an earlier comparison
-        self._contrary, self._guess_counts = contrary, guess_counts
+        self.is_contrary, self._guess_counts = contrary, guess_counts
 
     def settled(self, value: Any) -> Any:
         if not isinstance(value, Symbolic):
@@ -63,7 +63,7 @@ class Assumptions:
             return self.truth(test.args[1 if self.truth(test.args[0], needed_by) else 2], needed_by)
         if needed_by:
             ask_for_parameters(test, needed_by)
-        answer = (test.op not in _LIKELY_FALSE or "AzureCloud" in test.args) != self._contrary
+        answer = (test.op not in _LIKELY_FALSE or "AzureCloud" in test.args) != self.is_contrary
         self.made[test] = answer = answer and not _compares_ids(test)
         if answer and test.op == "equals" and is_concrete(test.args[1]) and isinstance(test.args[0], Symbolic):
             self.made[test.args[0]] = test.args[1]
@@ -85,7 +85,7 @@ class Assumptions:
             ask_for_parameters(count, "a loop's count")
             if not self._guess_counts:
                 raise Inconclusive("a loop's count is known only at run time")
-            self.made[count] = 0 if self._contrary else 1
+            self.made[count] = 0 if self.is_contrary else 1
         return self.settled(count)
 
     def run_until_settled(self, run: Callable[[], _Result]) -> _Result:

@@ -97,7 +97,7 @@ def _in_order(before: Trace, after: Trace) -> Iterator[Difference]:
             lost = shared[losses[0].bit_length() - 1]
             yield _about(request, f"no longer waits for {shown_id(lost.id, lost.type)}", keys=("after",))
 
-    writes, reads = by_key(after.writes), by_key([r for r in before.requests if r.method != "PUT"])
+    writes, reads = by_key(after.writes), by_key([r for r in before.requests if r.method in ("GET", "POST")])
     for write in before.writes:
         at = write.number
         losses = [
@@ -105,7 +105,7 @@ def _in_order(before: Trace, after: Trace) -> Iterator[Difference]:
             for t in writes[write.key]
         ]
         yield from no_longer_waits(write, losses)
-    for read in (request for request in after.requests if request.method != "PUT"):
+    for read in (request for request in after.requests if request.method in ("GET", "POST")):
         twins = [twin for twin in reads[read.key] if twin.action == read.action]
         yield from no_longer_waits(read, [old.written[t.number] & ~new.written[read.number] for t in twins])
 

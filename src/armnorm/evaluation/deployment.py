@@ -179,4 +179,6 @@ class _Deployment:
             if not stop.file:
                 stop.file, stop.keys = file, stop.keys if file else (*node.path, "properties", "template", *stop.keys)
             raise
-        node.done, node.record = nested.done, invocation.record
+        record = node.record = invocation.record
+        record.end = self.trace.add(Request("END", node.id, node.type, None, None, nested.done, self._record))
+        node.done = nested.done | record.end

@@ -39,7 +39,10 @@ class Malformed(Failure):
 
 
 class Unaddressable(Failure):
-    """2.0 has no resource for a symbol: it is invalid, disabled or past its loop. 1.0 leaves that to Azure."""
+    """A symbol of 2.0 stands for no one resource: it is invalid, disabled, past its loop, or declared twice.
+
+    1.0 has no symbols, and leaves it to Azure whether the resource is there.
+    """
 
 
 class Inconclusive(Stop):

@@ -149,8 +149,8 @@ class Graph:
                 raise
             return node
         key = id_key(node.id)
-        if is_on and any(other.is_on for other in self._by_id[key]):
-            raise Failure("the resource is defined twice")
+        if is_on and (twin := next((other for other in self._by_id[key] if other.is_on), None)):
+            raise (Unaddressable if twin.is_existing or node.is_existing else Failure)("the resource is defined twice")
         self._by_id[key].append(node)
         for form in {node.type_and_name, id_key(text([node.type, "/", node.name]))}:
             self._by_type_and_name[form].append(node)

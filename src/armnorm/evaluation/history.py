@@ -10,7 +10,7 @@ from armnorm.evaluation.display import shown_id, spelled
 from armnorm.evaluation.places import id_key
 from armnorm.evaluation.terms import parts_of
 from armnorm.evaluation.trace import Record, Trace
-from armnorm.evaluation.values import LISTED, TESTS, Symbolic, is_op, leaves, origins_in, terms_in
+from armnorm.evaluation.values import LISTED, TESTS, Symbolic, as_secret, is_op, leaves, origins_in, terms_in
 from armnorm.template.structure import DEPLOYMENT_TYPE, lower_keys, without
 
 _MAX_NAME = 64
@@ -109,12 +109,15 @@ def in_history(before: Trace, after: Trace) -> Iterator[Difference]:
     hidden = {(id_key(record.id), name) for record in before.deployments for name in record.hidden}
     secrets = origins_in([[*r.history.values()] for r in before.deployments] + [r.body for r in before.requests])
     public = [value for _, _, value in _visible(before)]
-    were_public, public_reads = origins_in(public) | {repr(leaf) for leaf in leaves(public)}, _reads_in(public)
+    were_public, public_reads = origins_in(public) | origins_in(as_secret(public)), _reads_in(public)
+    modules = {id_key(record.id) for record in before.deployments}  # What they return is in history already.
     for record, name, value in _visible(after):
         at = _about(record, "shows a secret in deployment history", keys=tuple(filter(None, name)))
         spelled_out = [leaf for leaf in leaves(value) if not (isinstance(leaf, Symbolic) and _is_opaque(leaf))]
         was_hidden = (id_key(record.id), name) in hidden and name not in record.defaulted and value is not None
         if was_hidden or any(o in secrets or o.startswith(LISTED) for o in origins_in(spelled_out) - were_public):
             yield at
-        elif read := next((read for read in _reads_in(value) if not _is_within(read, public_reads)), None):
-            yield at._replace(message=f"shows {spelled(read)} in deployment history", change="added")
+        else:
+            reads = (read for read in _reads_in(value) if id_key(_root_of(read).args[0]) not in modules)
+            if shown := sorted(spelled(read) for read in reads if not _is_within(read, public_reads)):
+                yield at._replace(message=f"shows {shown[0]} in deployment history", change="added")

@@ -116,14 +116,19 @@ class Reads:
         resource = target.id if target else self._outside_id(args[0])
         if function == "reference":
             return self._described(target, resource, args[1:])
-        if function == "listoutputswithsecurevalues" and (record := self._ended.get(id_key(resource))):
+        if function == "listoutputswithsecurevalues" and (record := self._module(target, resource)):
             return {name: output["value"] for name, output in (record.outputs or {}).items()}
         keys = Symbolic("list", resource, function, identity=(id_key(resource), function, canonical(args[1:])))
         return as_secret(keys, frozenset([LISTED + keys.key]))
 
+    def _module(self, target: Node | None, resource: Any) -> Record | None:
+        """A deployment of another level can be read by its id, if it is sure to have ended."""
+        record = (target and target.record) or self._ended.get(id_key(resource))
+        return record if record and record.end & (target.done if target else self._start) else None
+
     def _described(self, target: Node | None, resource: Any, options: list[Any]) -> Any:
         version = options[0] if options and options[0] else target and target.scope.value(target.declared["apiVersion"])
-        if record := self._ended.get(id_key(resource)):  # Any level can read a deployment of another by its id.
+        if record := self._module(target, resource):
             whole = Symbolic("resource", resource, identity=(id_key(resource),))
             properties = Symbolic("get", whole, "properties", known={"outputs": shown_outputs(record)})
             whole.known = {"properties": properties}

@@ -11,6 +11,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
+from armnorm.evaluation.assumptions import Assumptions
 from armnorm.evaluation.builtins import apply
 from armnorm.evaluation.declarations import Type
 from armnorm.evaluation.differences import Difference
@@ -23,6 +24,7 @@ from armnorm.evaluation.values import Symbolic, is_concrete, is_marker, is_op, l
 from armnorm.functions import FUNCTIONS, Lambda, Undecided
 
 _MAX_VALUES = 24
+_GUID = "0a1b2c3d-0000-4000-8000-00000000abcd"
 _OF_EACH_KIND: tuple[Any, ...] = ("other", 1, True, [], {}, None)
 _LONG_TEXT = "x" * 300
 Values = dict[Symbolic, Any]
@@ -96,7 +98,7 @@ def _is_ruled_out(risk: Risk, other: Trace, assumed: Container[Symbolic]) -> boo
     ]
     choices = {term: admitted_values(list(other.held[term]), constants) for term in terms if term in other.held}
     for term, values in choices.items():
-        if not may_be_null(term) or is_null(term) in assumed:
+        if not may_be_null(term) or is_null(term) in assumed or not all(t.is_nullable for t in other.held[term]):
             values[:] = [value for value in values if value is not None]
     if not choices or not all(choices.values()):
         return False
@@ -114,13 +116,16 @@ class Risks:
         self._checks_may_be_lost = checks_may_be_lost
         self._ruled_out: set[object] = set()
 
-    def differences(self, before: Trace, after: Trace, assumed: Container[Symbolic]) -> Iterator[Difference]:
+    def differences(self, before: Trace, after: Trace, assumptions: Assumptions) -> Iterator[Difference]:
+        assumed = assumptions.made
         for risk in self._only_in(after, before, assumed):
-            yield _doubt(f"only the result depends on {_described(risk)}")
+            # The contrary answers may contradict a type, and a check would rightly notice that.
+            if not (risk.is_intended and assumptions.is_contrary):
+                yield _doubt(f"only the result depends on {_described(risk)}")
         for risk in () if self._checks_may_be_lost else self._only_in(before, after, assumed, only_intended=True):
             yield _doubt(f"only the original depends on {_described(risk)}")
         for value, types in after.held.items():
-            if not is_op(value, "sample") and _is_narrower(list(types), list(before.held.get(value, ()))):
+            if not is_op(value, "sample") and _is_narrower(value, list(types), list(before.held.get(value, ()))):
                 yield _doubt(f"only the result limits {spelled(value)}")
 
     def _only_in(
@@ -180,10 +185,16 @@ def _comes_true(risk: Risk, values: Values) -> bool | None:
         return None
 
 
-def _is_narrower(new: list[Type], old: list[Type]) -> bool:
+def _is_narrower(value: Symbolic, new: list[Type], old: list[Type]) -> bool:
+    if not any(declared.limits for declared in new) and not old:
+        return False
+    if guids := {term: _GUID for term in terms_in(value) if term.op == "newguid"}:
+        with suppress(Failure):
+            if is_concrete(known := instantiated(value, guids)):
+                return all(t.admits(known) for t in old) and not all(t.admits(known) for t in new)
     if {t.kind for t in old} - {""} and {t.kind for t in new} - {t.kind for t in old} - {""}:
         return True
-    return any(all(t.admits(value) for t in old) for value in disputed_values(new, old))
+    return any(all(t.admits(edge) for t in old) for edge in disputed_values(new, old))
 
 
 def disputed_values(some: list[Type], others: list[Type]) -> Iterator[Any]:

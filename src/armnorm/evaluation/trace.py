@@ -16,9 +16,12 @@ _MAX_STEPS = 1_000_000
 
 @dataclass
 class Request:
-    """`after` has a bit for each request that ends before this one starts, by its `number`."""
+    """`after` has a bit for each request that ends before this one starts, by its `number`.
 
-    method: Literal["PUT", "GET", "POST"]
+    "END" is no request to Azure. It marks the end of a nested deployment, so that others can be seen to wait for it.
+    """
+
+    method: Literal["PUT", "GET", "POST", "END"]
     id: Any
     type: str
     version: Any
@@ -50,6 +53,7 @@ class Record:
     hidden: set[tuple[str, str]] = field(default_factory=set)
     defaulted: set[tuple[str, str]] = field(default_factory=set)
     outputs: dict[str, dict[str, Any]] | None = None  # once it has ended
+    end: int = 0  # the bit of its end
 
 
 class Guard(NamedTuple):

@@ -118,7 +118,7 @@ class Judge:
         try:
             found = list(differences(before, after)) or [
                 *_doubts(before, after),
-                *self._risks.differences(before, after, assumptions.made),
+                *self._risks.differences(before, after, assumptions),
             ]
         except (Stop, RecursionError):
             return Trial(name, "inconclusive", "a value is too large or too deep to compare")
