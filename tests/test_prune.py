@@ -231,6 +231,7 @@ def test_a_secure_member_still_hides_its_object():
         ("[if(parameters('on'), reference('maybe').host, '')]", False),
         ("[reference('maybe').host]", True),
         ("[reference('outside').host]", True),
+        (f"[listSas('own', '{VERSION}', reference('outside')).token]", True),
         (f"[listKeys(parameters('p'), '{VERSION}').key]", True),
         ("[if(parameters('on'), 'a', fail('no'))]", True),
         ("[parameters('on')]", True),
@@ -272,6 +273,11 @@ def test_an_output_that_another_level_may_read_by_id_stays(module_id):
     resources = {"m": module("m", TWO_OUTPUTS), "n": module("n", afar, as_arguments({"id": "[parameters('text')]"}))}
     result = pruned(template(resources, parameters=ROOT))
     assert list(result["resources"][0]["properties"]["template"]["outputs"]) == ["b"]
+
+
+def test_the_first_of_no_keys_is_null():
+    root = template([reader(x="[coalesce(first(objectKeys(parameters('thing'))), 'none')]")], parameters=ROOT)
+    assert pruned(root) == root
 
 
 def test_a_read_that_coalesce_skips_is_still_made():

@@ -14,7 +14,7 @@ from armnorm.analysis.partial.outcomes import ASKS, SAFE
 from armnorm.expressions.access import Use, uses_in
 from armnorm.expressions.bindings import COPY_INDEX, Loop
 from armnorm.expressions.names import READS, function_bit, functions
-from armnorm.expressions.nodes import Expr
+from armnorm.expressions.nodes import Expr, calls_of
 from armnorm.expressions.values import to_expression
 from armnorm.template.structure import without
 from armnorm.template.walk import loop_of, sites_of_entry
@@ -49,6 +49,8 @@ def _is_answered(use: Use, tests: tuple[Expr, ...], loop: Loop | None, level: Le
     is_read = function_bit(use.call.name) & READS
     meant = addressees.meant(use.call.args[0] if is_read else use.call)
     if meant.key is None or (resource := level.resources[meant.key]).get("existing"):
+        return False
+    if any(calls_of(arg) & READS for arg in use.call.args):
         return False
     if use.call.name == "references":
         return True

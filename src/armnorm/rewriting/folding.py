@@ -105,7 +105,7 @@ class Folder:
         if not calls_of(index) & COPY_INDEXES or kinds_of(array.value) != ONLY[list]:
             return False
         size = call("length", array.node)
-        for loop, _ in self._loops:
+        for loop, _ in reversed(self._loops):
             if type(index) is Call and loop.owns(index) and all(type(arg) is str for arg in index.args):
                 return loop.size == size
             if loop.takes_bare_index and Facts.is_own_index(index, loop):

@@ -167,7 +167,7 @@ class Specialization:
 
     def _read(self, node: Call) -> Any:
         """A module's outputs have the types that it declares."""
-        is_plain = node.name == SECURE_OUTPUTS or (node.name == "reference" and len(node.args) < 3)
+        is_plain = node.name == SECURE_OUTPUTS or (node.name == "reference" and len(node.args) == 1)
         target = self._symbols.find(node.args[0]) if is_plain and self._level.is_symbolic else None
         if not target or not (module := self._module_at(target.symbol)):
             return REPORTED

@@ -44,7 +44,7 @@ _FAILS = object()
 _ATOMS = frozenset({NoneType, bool, int, str, Open})
 _BOOLS, _INTS, _STRINGS, _ARRAYS, _OBJECTS = (ONLY[kind] for kind in (bool, int, str, list, dict))
 _SIZED = _STRINGS | _ARRAYS | _OBJECTS
-_PIECES = Open(_ARRAYS, item=STRING)
+_PIECES = Open(_ARRAYS, item=STRING)  # what `split` gives, which is never empty
 _COMPARISONS = ("less", "lessorequals", "greater", "greaterorequals")
 # The result, and each list of argument kinds for which the function never fails. The last kind may repeat.
 _SIGNATURES: dict[str, tuple[Any, list[tuple[Kinds, ...]]]] = {
@@ -56,7 +56,7 @@ _SIGNATURES: dict[str, tuple[Any, list[tuple[Kinds, ...]]]] = {
     "string": (STRING, [(ALL_KINDS,)]),
     "split": (_PIECES, [(_STRINGS,)]),
     "array": (ARRAY, [(ALL_KINDS - ONLY[NoneType],)]),
-    "objectkeys": (_PIECES, [(_OBJECTS,)]),
+    "objectkeys": (Open(_ARRAYS, item=STRING), [(_OBJECTS,)]),
     "items": (Open(_ARRAYS, item={"key": STRING, "value": ANYTHING}), [(_OBJECTS,)]),
     "bool": (BOOL, []),
     "range": (Open(_ARRAYS, item=INT), []),
