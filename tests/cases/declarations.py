@@ -291,7 +291,9 @@ CASES = {
             template(
                 {
                     "outer": module("outer", template({"m": module("m", MAYBE, {"on": {"value": True}})})),
-                    "m": existing("m", type="Microsoft.Resources/deployments", dependsOn=["outer"]),
+                    "m": existing(
+                        "m", type="Microsoft.Resources/deployments", apiVersion="2022-09-01", dependsOn=["outer"]
+                    ),
                     "reader": reader(v="[reference('m').outputs.host.value]"),
                 }
             ),

@@ -78,17 +78,21 @@ class Dependencies:
         return condition_of(self.symbols.resources[symbol])
 
     def _reaches(self, mention: Mention, own_loop: Loop | None) -> Expr:
-        if mention.use is None and (is_on := self.asks_while(str(mention.owner))) != TRUE:
-            mention = mention._replace(tests=(is_on, *mention.tests))
-        item, loops = mention.target.item, mention.loops
-        if own_loop and item is not None and len(loops) == 1 and not mention.tests:
+        item, loops, owner = mention.target.item, mention.loops, str(mention.owner)
+        is_on = TRUE if mention.use else self.asks_while(owner)
+        if own_loop and item is not None and len(loops) == 1 and not mention.tests and is_on == TRUE:
             in_step = loops[0].size == own_loop.size and loops[0].takes_bare_index
             if in_step and Facts.is_own_index(item, loops[0]):
                 return TRUE
         test = all_in_turn(*mention.tests[: mention.sure_tests], TRUE if item is None else call("equals", item, _ITEM))
-        if mention.use is None and loops and not mention.varies_by_item:
-            return all_in_turn(self._is_waited_through(str(mention.owner)), test)
-        return happens(loops, test)
+        if mention.use or not loops or mention.varies_by_item:
+            return happens(loops, all_in_turn(is_on, test))
+        through = self._is_waited_through(owner)
+        if is_on == TRUE:
+            return all_in_turn(through, test)
+        by_items = happens(loops, is_on)  # An empty loop has no item to be off, so there its condition does not count.
+        is_empty_waited = through != has_items(loops[0])
+        return all_in_turn(call("if", has_items(loops[0]), by_items, through) if is_empty_waited else by_items, test)
 
     def _is_waited_through(self, symbol: str) -> Expr:
         """An empty loop's `dependsOn` counts only when something waits for that loop."""
