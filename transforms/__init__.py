@@ -13,6 +13,7 @@ from armnorm.transforms.condition_null_outputs import condition_null_outputs
 from armnorm.transforms.default_nullable_parameters import default_nullable_parameters
 from armnorm.transforms.delay_list_calls import delay_list_calls
 from armnorm.transforms.erase_types import erase_types
+from armnorm.transforms.excuse_retyped_arguments import excuse_retyped_arguments
 from armnorm.transforms.expand_references import expand_references
 from armnorm.transforms.guard_disabled_resources import guard_disabled_resources
 from armnorm.transforms.hoist_quoted_text import hoist_quoted_text
@@ -58,6 +59,7 @@ CHAIN: tuple[Transform, ...] = (
     # The steps above ask about types, and only now is it known where parameters are read.
     erase_types,
     default_nullable_parameters,
+    excuse_retyped_arguments,
     hoist_quoted_text,
     # Until the end, symbolic keys keep every reported path true to the user's file.
     list_resources,
@@ -77,6 +79,7 @@ __all__ = [
     "default_nullable_parameters",
     "delay_list_calls",
     "erase_types",
+    "excuse_retyped_arguments",
     "expand_references",
     "guard_disabled_resources",
     "hoist_quoted_text",

@@ -17,7 +17,15 @@ from armnorm.rewriting.context import Context
 from armnorm.template.documents import require_template
 from armnorm.template.modules import BODY, Module, fold_levels, modules_in, with_bodies
 from armnorm.template.structure import Template, deployment_properties, resources_in
-from armnorm.transforms import CHAIN, adapt_arguments, check_module_arguments, open_boxed_outputs
+from armnorm.transforms import (
+    CHAIN,
+    adapt_arguments,
+    check_module_arguments,
+    excuse_retyped_arguments,
+    open_boxed_outputs,
+)
+
+_FOR_PLAIN_PARENTS = (check_module_arguments, adapt_arguments, open_boxed_outputs, excuse_retyped_arguments)
 
 
 class Conversion(NamedTuple):
@@ -71,7 +79,7 @@ class _Converter:
         nested = self._nested(original, modules)
         self.levels.append(level := original)
         is_plain = not any(constructs(template)) and not any(calls_of_2_0(original))
-        for transform in (check_module_arguments, adapt_arguments, open_boxed_outputs) if is_plain else CHAIN[:-1]:
+        for transform in _FOR_PLAIN_PARENTS if is_plain else CHAIN[:-1]:
             level = transform.step(level, context)
         if is_plain and level is as_read and not changed:
             # What is malformed is left for ARM to find, since nothing here has touched it.

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from armnorm.diagnostics import Diagnostic, as_written
 from armnorm.diagnostics.limits import deep_input_allowed
+from armnorm.marketplace.inspection.documents import Document
 from armnorm.marketplace.inspection.offer import Inspected
 from armnorm.marketplace.rules import RULES, language_version
 from armnorm.marketplace.tracing import Tracer
@@ -32,6 +33,11 @@ def certify(
         if not (nested_2_0 and is_nested_2_0(found)):
             by_file.setdefault(name, []).append(found)
     return [each for name, found in by_file.items() for each in files[name].source.placed(dict.fromkeys(found))]
+
+
+def stumbles_on_comments(name: str, data: bytes) -> bool:
+    """Whether a template has a finding that only a comment or a trailing comma causes."""
+    return bool(Document(name, data).asides) and any(found.line for _, found in findings({name: data}, {}))
 
 
 def is_nested_2_0(found: Diagnostic) -> bool:

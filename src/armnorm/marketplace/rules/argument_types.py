@@ -8,12 +8,7 @@ from armnorm.marketplace.inspection.expression_text import names_in
 from armnorm.marketplace.inspection.offer import Inspected
 from armnorm.marketplace.inspection.powershell import Crash, member, members, text_of
 from armnorm.marketplace.inspection.rule import Rule
-
-
-def may_be_whole_parameter(text: str) -> bool:
-    """arm-ttk excuses an argument that seems to take a part of the parameter, or to combine it with more."""
-    after = (line.lower().partition("[")[2].partition("parameters(")[2] for line in text.split("\n"))
-    return not any(mark in rest.rpartition("]")[0] for rest in after for mark in (").", "),", ")["))
+from armnorm.rewriting.guessed_types import may_be_whole_parameter
 
 
 def match(offer: Inspected) -> Iterator[Finding]:

@@ -79,7 +79,9 @@ def _misfits(ui: Part, spot: Spot, output: str, declared: Any) -> Iterator[Findi
         return
     if not all(any(equal(choice, each) for choice in choices) for each in items(default)) and not is_allowed(default):
         yield ui.finding_at(
-            spot, f"the default of the parameter '{output}' is not among these choices", "add it, or change the default"
+            spot,
+            f"the default of the parameter '{output}' is not among these choices",
+            "add it, or change the default; give a nullable parameter a default or allowed values",
         )
 
 
