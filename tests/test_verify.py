@@ -343,3 +343,27 @@ def test_progress_shows_on_a_terminal_after_a_second(monkeypatch):
         now[0] = 2.0
         show(7)
     assert terminal.buffer.getvalue() == b"\r\x1b[Kcomparing: 7 parameter sets in 2 s\r\x1b[K"
+
+
+@pytest.mark.parametrize(
+    "flawed",
+    [
+        site("[parameters('misspelled')]"),
+        reader(v="[concat('a']"),
+        module("m", template([], parameters={"untyped": {}})),
+        module("m", template([])) | {"apiVersion": "latest"},
+    ],
+)
+def test_a_flaw_where_nothing_deploys_is_inconclusive(flawed):
+    before, after = (template([site("a"), each | {"condition": False}]) for each in (site("off"), flawed))
+    result = armnorm.verify(before, after)
+    assert (result.verdict, result.reason.startswith("in the result, at ")) == ("inconclusive", True)
+
+
+def test_a_module_of_another_level_must_have_ended_before_it_is_read():
+    first = module("first", template([], outputs={"o": output("x")}))
+    read = "[reference(resourceId('Microsoft.Resources/deployments', 'first'), '2022-09-01').outputs.o.value]"
+    before, after = (
+        template([first, module("m", template([reader(v=read)]), dependsOn=waits)]) for waits in (["first"], [])
+    )
+    assert armnorm.verify(before, after).verdict == "inconclusive"

@@ -16,12 +16,20 @@ _IDENTITIES = ("None", "SystemAssigned", "UserAssigned")
 def as_sent(key: str, value: Any, written: Any) -> Any:
     """One member of the body. None leaves it out."""
     if is_op(value, "if"):
-        return in_each_branch(value, lambda branch: as_sent(key, branch, written))
+        return in_each_branch(value, lambda branch: _as_sent_if_valid(key, branch, written))
     if isinstance(value, Symbolic):
         return value
     if key in TEXT_MEMBERS:  # A literal is converted, but not the result of an expression.
         return expect(value, str) if isinstance(written, str) else _as_text(value)
     return _READERS[key](expect(value, dict)) if key in _READERS and value is not None else value
+
+
+def _as_sent_if_valid(key: str, value: Any, written: Any) -> Any:
+    """A branch that would fail stays as it is, so that it still counts in a comparison."""
+    try:
+        return as_sent(key, value, written)
+    except Failure:
+        return value
 
 
 def _as_text(value: Any) -> Any:

@@ -170,10 +170,8 @@ class _Update:
                 reach.add(trace)
             for found in filter(self._matters, differences(before, after)):
                 self._add(found, label)
-            for name, risk in stricter_checks(before, after) if not self._old.version else ():
-                self._add(
-                    Difference("parameters", name, f"has a stricter check: {spelled(risk.term)}", "narrowed"), None
-                )
+            for name, part in stricter_checks(before, after) if not self._old.version else ():
+                self._add(Difference("parameters", name, f"has a stricter check of {spelled(part)}", "narrowed"), None)
             return True
         self._rejected += 1
         failure = before if isinstance(before, Stop) else after

@@ -140,7 +140,7 @@ class Examples:
             is_item = declared.kind == "array" and declared.allows_items
             for other in _beside(declared.allowed):
                 yield "outside its allowed values", [other] if is_item else other
-            for number in range(1, len(declared.allowed)):
+            for number in range(len(declared.allowed)):
                 yield f"as allowed value {number + 1}", self._typical(declared, name, number)
 
     def _parts(self, declared: Type, name: str) -> Iterator[tuple[Type, str, Callable[[Any], Any]]]:

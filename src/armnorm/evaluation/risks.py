@@ -141,8 +141,8 @@ class Risks:
                         yield risk
 
 
-def stricter_checks(before: Trace, after: Trace) -> Iterator[tuple[str, Risk]]:
-    """The checks of `after` that fail on a value which passes those of `before`, each with its parameter's name.
+def stricter_checks(before: Trace, after: Trace) -> Iterator[tuple[str, Symbolic]]:
+    """Each parameter, and the part of it, for which `after` rejects a value that passes the checks of `before`.
 
     This is for two converted templates, whose declarations no longer say what their members must be.
     """
@@ -151,8 +151,10 @@ def stricter_checks(before: Trace, after: Trace) -> Iterator[tuple[str, Risk]]:
         old[_subject_of(risk)].append(risk)
     for risk in (risk for risk in _intended(after) if (risk.term, risk.truth) not in before.risks):
         inputs, _ = subject = _subject_of(risk)
-        samples = [term for term in terms_in([risk.term, [*map(list, risk.guards)]]) if term.op == "sample"]
-        if len(inputs) == 1 and samples:
+        made_from = list(terms_in([risk.term, [guard.value for guard in risk.guards]]))
+        samples = [term for term in made_from if term.op == "sample"]
+        is_of_input = len(inputs) == 1 and samples and not any(term.sources for term in made_from)
+        if is_of_input and not _is_ruled_out(risk, before, ()):
             terms = terms_in([each.term for each in (risk, *old[subject])], _is_input)
             constants = [leaf for t in terms if not _is_input(t) for leaf in leaves(list(t.args)) if is_concrete(leaf)]
             numbers = [n + step for n in constants if type(n) is int for step in (-1, 1)]
@@ -160,7 +162,10 @@ def stricter_checks(before: Trace, after: Trace) -> Iterator[tuple[str, Risk]]:
             for value in (*constants, *numbers, *texts, *_OF_EACH_KIND):
                 values = dict.fromkeys(inputs, value)
                 if _comes_true(risk, values) and all(_comes_true(each, values) is False for each in old[subject]):
-                    yield re.split(r"[.\[]", samples[0].args[0])[0], risk
+                    yield (
+                        re.split(r"[.\[]", samples[0].args[0])[0],
+                        samples[0] if is_op(next(iter(inputs)), "variable") else next(iter(inputs)),
+                    )
                     break
 
 

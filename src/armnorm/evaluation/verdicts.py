@@ -11,6 +11,7 @@ from armnorm.evaluation.coverage import Coverage, Reach, unexplained
 from armnorm.evaluation.deployment import start_of
 from armnorm.evaluation.errors import Failure, Rejection, Stop
 from armnorm.evaluation.exploration import Exploration
+from armnorm.evaluation.flaws import new_flaws
 from armnorm.evaluation.interface import Probe, in_interface, probes
 from armnorm.evaluation.parameter_sets import ParameterSets, Values, as_arguments
 from armnorm.evaluation.surroundings import Target
@@ -150,7 +151,7 @@ class _Run:
                 self._attempt(batch[0].label, values)
 
     def compare_unreached(self) -> None:
-        for found in unexplained(*self._reach):
+        for found in (*new_flaws(*self._pair.programs), *unexplained(*self._reach)):
             self._record(Trial(_DECLARATIONS, "inconclusive", found.message, found.path), [])
 
     def verification(self, *, is_generated: bool) -> Verification:
