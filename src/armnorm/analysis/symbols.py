@@ -160,13 +160,14 @@ class Symbols:
     def declares(self, resource_id: Expr) -> bool:
         return any(match.is_certain for match in self.all_ids.matches(resource_id))
 
-    def deployed_ancestors(self, symbol: str) -> list[str]:
-        """The resources that this template deploys, and that the resource is certainly a child of."""
+    def deployed_ancestors(self, symbol: str, *, certain: bool = True) -> list[str]:
+        """The resources that this template deploys, and that the resource is a child of, or else may be."""
         kind = self.resources[symbol]["type"].lower()
         if not any(kind.startswith(deployed) for deployed in self._deployed_types):
             return []
         ancestors = self.all_ids.ancestors(self._ids_as_written.of(self.resources[symbol]))
-        return [match.key for match in ancestors if match.is_certain and not self.resources[match.key].get("existing")]
+        keys = [match.key for match in ancestors if match.is_certain or not certain]
+        return [key for key in keys if not self.resources[key].get("existing")]
 
     @cached_property
     def _deployed_types(self) -> set[str]:
