@@ -66,13 +66,14 @@ class Move:
         }
 
     def _is_unsure(self, late: LateCall) -> bool:
-        """It waits only for some parameters. Waiting always could close a cycle that the original does not have."""
+        """It waits only for some parameters. Waiting always could close a cycle, or name an item of an empty loop."""
         read = late.mention
         is_named = any(
             entry.target.symbol == read.target.symbol and not entry.tests
             for entry in self._dependencies.of.get(str(read.owner), ())
         )
-        return late.when != TRUE or bool(read.owner and read.use and read.use.tests and not is_named)
+        may_fail = read.owner or self._symbols.loop(read.target.symbol)
+        return late.when != TRUE or bool(may_fail and read.use and read.use.tests and not is_named)
 
     def _helper(self, verb: str, symbol: str, holder: dict[str, Any], **parts: Any) -> Resource:
         waits = list(holder.get("dependsOn", ()))
