@@ -215,3 +215,9 @@ def test_the_flat_template_has_what_modules_deploy(armnorm_command, save, json_s
     assert flat == armnorm.expand(given, flat=True)
     ids = [[each["id"] for each in armnorm.expand(side)["resources"]] for side in (given, flat)]
     assert sorted(ids[0]) == sorted(ids[1])
+
+
+def test_a_property_loop_is_evaluated_twice_unless_it_reads():
+    item = {"plain": "[concat('[[a', ']')]", "reading": "[if(empty(reference('a', '2023-01-01', 'full')), '', '[[a]')]"}
+    given = template([site("a"), site("r", properties={"copy": [loop("x", 1, input=item)]})])
+    assert properties_of(armnorm.expand(given)) == {"x": [{"plain": "[a]", "reading": "[[a]"}]}

@@ -86,6 +86,7 @@ class Level:
         if name == "deployment":
             return self._deployment
         if is_reading(name) or name == "resourceinfo":
+            self.trace.reads_answered += is_reading(name)
             return self._read(name, args)
         if name in ("newguid", "utcnow"):
             return self._fresh(name, args, scope.default_of)

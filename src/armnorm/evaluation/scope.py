@@ -8,11 +8,21 @@ from armnorm.diagnostics import Problem
 from armnorm.diagnostics.limits import ARM_LOOP_ITEMS
 from armnorm.evaluation.assumptions import Assumptions
 from armnorm.evaluation.builtins import apply
-from armnorm.evaluation.errors import Failure, Inconclusive, Malformed, Rejection
+from armnorm.evaluation.errors import Failure, Inconclusive, Malformed, Rejection, Stop
 from armnorm.evaluation.surroundings import ID_FUNCTIONS
 from armnorm.evaluation.terms import choice, is_null, member
 from armnorm.evaluation.trace import Guard, Risk, Trace
-from armnorm.evaluation.values import MISSING, Symbolic, as_key, expect, lookup, map_leaves, may_be_null
+from armnorm.evaluation.values import (
+    MISSING,
+    Symbolic,
+    as_key,
+    carrying_secrets_of,
+    expect,
+    lookup,
+    map_leaves,
+    may_be_null,
+    origins_in,
+)
 from armnorm.expressions.nodes import Access, Call, Expr, calls_in, children
 from armnorm.expressions.syntax import parse
 from armnorm.functions import FUNCTIONS, TAKE_LAMBDAS, Lambda
@@ -52,6 +62,7 @@ class Scope(NamedTuple):
     default_of: str | None = None  # inside a parameter's default
     unknown_items: int = 0  # how many lambdas around this run over a symbolic array
     guards: tuple[Guard, ...] = ()
+    is_item: bool = False  # in the input of a property loop
     is_deciding: bool = False  # `if` assumes an answer, where a symbolic result would be of no use
 
     def value(self, value: Any, *, loops: bool = False) -> Any:
@@ -59,6 +70,8 @@ class Scope(NamedTuple):
         if isinstance(value, str):
             if value[:1] != "[" or value[-1] != "]":
                 return value
+            if self.is_item:
+                return self._twice(value)
             return value[1:] if value[1] == "[" else self.evaluate(parsed(str(value)))
         if isinstance(value, list):
             return [self.value(item, loops=loops) for item in value]
@@ -74,12 +87,21 @@ class Scope(NamedTuple):
         return dict(zip(map(as_key, pairs[::2]), pairs[1::2], strict=True))
 
     def items_of(self, loop: dict[str, Any]) -> list[Any]:
-        """ARM writes a property loop's items back into the template, and so evaluates their text a second time."""
+        return [scope._replace(is_item=True).value(lookup(loop, "input"), loops=True) for scope in self.for_each(loop)]
 
-        def again(leaf: Any) -> Any:
-            return self.value(leaf) if type(leaf) is str else leaf
+    def _twice(self, text: str) -> Any:
+        """ARM writes a property loop's items back into the template, unless they read, and so evaluates them again."""
+        scope, reads = self._replace(is_item=False), self.host.trace.reads_answered
+        value = scope.value(text)
+        return map_leaves(value, scope._again) if self.host.trace.reads_answered == reads else value
 
-        return [map_leaves(scope.value(lookup(loop, "input"), loops=True), again) for scope in self.for_each(loop)]
+    def _again(self, leaf: Any) -> Any:
+        if not isinstance(leaf, str) or not origins_in(leaf):
+            return self.value(leaf)
+        try:
+            return carrying_secrets_of(leaf, self.value(leaf))
+        except Stop as stop:  # Its message may quote the text.
+            raise type(stop)("a secure value is evaluated again, as an expression") from None
 
     def for_each(self, loop: dict[str, Any], *, is_outermost: bool = False) -> Iterator["Scope"]:
         count = self.host.assumptions.count(self.value(lookup(loop, "count")))

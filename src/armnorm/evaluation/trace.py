@@ -81,6 +81,7 @@ class Trace:
     doubts: dict[object, str] = field(default_factory=dict)  # what some version of ARM would stumble over
     unfollowed: list[Request] = field(default_factory=list)  # deployments whose template is somewhere else
     reached: set[Path] = field(default_factory=set)  # the declarations of what is deployed
+    reads_answered: int = 0
     steps: int = 0
 
     @property
