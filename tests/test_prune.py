@@ -164,6 +164,7 @@ def test_the_count_of_a_disabled_resource_can_still_fail():
         ("[split(parameters('p'), '/')[4]]", True),
         ("[json(parameters('p'))]", True),
         ("[json('{')]", True),
+        ("[string(tryGet(createObject('a', 1), parameters('p')))]", True),
         ("[empty(createArray(int(parameters('p'))))]", True),
     ],
 )

@@ -53,7 +53,7 @@ _SIGNATURES: dict[str, tuple[Any, list[tuple[Kinds, ...]]]] = {
     "empty": (BOOL, [(_SIZED | ONLY[NoneType],)]),
     "length": (INT, [(_SIZED,)]),
     "contains": (BOOL, [(_ARRAYS, ALL_KINDS), (_SIZED, _STRINGS)]),
-    "string": (STRING, [(ALL_KINDS,)]),
+    "string": (STRING, [(ALL_KINDS - ONLY[NoneType],)]),
     "split": (_PIECES, [(_STRINGS,)]),
     "array": (ARRAY, [(ALL_KINDS - ONLY[NoneType],)]),
     "objectkeys": (Open(_ARRAYS, item=STRING), [(_OBJECTS,)]),
