@@ -232,7 +232,7 @@ def test_a_secure_member_still_hides_its_object():
         ("[if(parameters('on'), reference('maybe').host, '')]", False),
         ("[reference('maybe').host]", True),
         ("[reference('outside').host]", True),
-        (f"[listSas('own', '{VERSION}', reference('outside')).token]", True),
+        (f"[listSas('own', '{VERSION}', reference(parameters('p'), '{VERSION}')).token]", True),
         (f"[listKeys(parameters('p'), '{VERSION}').key]", True),
         ("[if(parameters('on'), 'a', fail('no'))]", True),
         ("[parameters('on')]", True),
