@@ -224,6 +224,8 @@ def _as_function_result(schema, value, _):
 
 def _spelled_out(value, read):
     """The outer two levels of `value` as JSON, with expressions for the rest."""
+    if value is None:  # The engine takes a member that is an expression for present, even if it yields null.
+        return None
     if type(value) is dict and read.count("[") < 2:
         quoted = {key: key.replace("'", "''") for key in value}
         return {key: _spelled_out(each, f"{read}['{quoted[key]}']") for key, each in value.items()}
