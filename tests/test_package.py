@@ -71,7 +71,14 @@ def test_the_same_input_gives_the_same_bytes(offer, folder):
         ),
         (["main.json", "azuredeploy.json"], ["createUiDefinition.json"], [], "ARM509"),
         (["main.json"], ["a/createUiDefinition.json", "b/createUiDefinition.json"], [], "ARM509"),
-        (["x.json"], ["createUiDefinition.json"], [], "ARM501"),
+        (["x.json", "vendor/main.json"], ["createUiDefinition.json"], [], "ARM501"),
+        (
+            ["infra/main.json", "infra/network/main.json"],
+            ["portal/createUiDefinition.json"],
+            [],
+            ["infra/main.json", "portal/createUiDefinition.json"],
+        ),
+        (["a/main.json", "b/main.json"], ["createUiDefinition.json"], [], "ARM509"),
         (["mainTemplate.json", "x.json"], ["y.json"], ["--main", "x.json", "--ui", "r/y.json"], ["x.json", "y.json"]),
     ],
 )
@@ -103,6 +110,22 @@ def test_the_view_definition_may_lie_beside_the_ui(save):
     save(VIEW, "r/ui/viewDefinition.json")
     assert armnorm.package("r", "offer.zip") == [*FIXED, "viewDefinition.json"]
     assert armnorm.package("r", "offer.zip", exclude="ui") == FIXED
+
+
+def test_utf_16_ships_as_utf_8(save):
+    files = {"mainTemplate.json": main(link("a", url("'a.json'"))), "a.json": linked(), "createUiDefinition.json": ui()}
+    packed = []
+    for encoding in ("utf-8", "utf-16"):
+        for name, document in (files | {"viewDefinition.json": VIEW}).items():
+            save(json.dumps(document).encode(encoding), f"r/{name}")
+        armnorm.package("r", "offer.zip")
+        packed.append(contents())
+    assert packed[0] == packed[1]
+
+
+def test_an_exclusion_that_matches_nothing_is_noted(armnorm_command, offer):
+    for pattern, is_noted in (("typo", True), ("*.json", False)):
+        assert ("ARM518" in armnorm_command("package", offer, "-o", "a.zip", "--exclude", pattern).stderr) == is_noted
 
 
 def test_json_beside_its_bicep_source_is_taken_with_a_warning(armnorm_command, offer, save):
@@ -153,7 +176,8 @@ def test_the_package_replaces_no_file_of_the_offer(armnorm_command, offer, save,
         archive.writestr("index.html", "")
     os.symlink("offer/mainTemplate.json", "link.zip")
     before = {path: path.read_bytes() for path in (folder / offer).iterdir()}
-    for output in ("offer/mainTemplate.json", "offer/named.zip", "offer/site.zip", "link.zip", "offer", "new/", "-"):
+    inside = ("mainTemplate.json", "viewDefinition.json", "named.zip", "site.zip")
+    for output in (*(f"offer/{name}" for name in inside), "link.zip", "offer", "new/", "-"):
         done = armnorm_command("package", offer, "-o", output)
         assert (done.returncode, "ARM006" in done.stderr) == (2, True)
     assert {path: path.read_bytes() for path in (folder / offer).iterdir()} == before

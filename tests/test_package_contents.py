@@ -1,8 +1,11 @@
 """Which files go into the package."""
 
+import base64
+import gzip
 import io
 import json
 import os
+import tarfile
 import zipfile
 
 import pytest
@@ -50,6 +53,20 @@ def zipped(**members):
     return buffer.getvalue()
 
 
+def tarred(**members):
+    with tarfile.open(fileobj=(buffer := io.BytesIO()), mode="w:gz") as archive:
+        for name, content in members.items():
+            entry = tarfile.TarInfo(name)
+            entry.size = len(content)
+            archive.addfile(entry, io.BytesIO(content.encode()))
+    return buffer.getvalue()
+
+
+def in_base64(data):
+    return base64.b64encode(data if isinstance(data, bytes) else data.encode()).decode()
+
+
+DOWNLOAD = 'set -e; curl --fail "${HOME_URL}scripts/a.sh" | sh'
 NAMES_A = {
     "uri": using(url("'scripts/a.sh'")),
     "format": using(f"[uri({BASE}, format('scripts/{{0}}.sh{{1}}', 'a', {SAS}))]"),
@@ -95,6 +112,12 @@ NAMES_A = {
         script(primaryScriptUri="[uri(reference('m').outputs.o.value, 'a.sh')]"),
     ),
     "inline-script": main(script(home=f"[uri({BASE}, '.')]", scriptContent='curl "${HOME_URL}scripts/a.sh" | sh')),
+    "inline-script-in-base64": main(script(home=f"[uri({BASE}, '.')]", script=in_base64(DOWNLOAD))),
+    "loaded-as-base64": using(f"[replace(base64ToString('{in_base64(DOWNLOAD)}'), '${{HOME_URL}}', uri({BASE}, '.'))]"),
+    "marked-parameter": using(
+        "[concat(parameters('from'), '/scripts/a.sh')]",
+        parameters={"from": STRING | {"defaultValue": "https://example.com", "metadata": {"artifactsBaseUrl": ""}}},
+    ),
 }
 NAMES_BOTH = {
     "computed-part": using(url("'scripts/', parameters('p'), '.sh'"), parameters=OPEN),
@@ -126,7 +149,7 @@ def test_only_what_the_template_names_ships(pack, name):
     assert pack((NAMES_A | NAMES_BOTH)[name]) == (expected, [])
 
 
-@pytest.mark.parametrize("name", [each for each in NAMES_A if each != "inline-script"])
+@pytest.mark.parametrize("name", [each for each in NAMES_A if not each.startswith("inline-script")])
 def test_a_named_file_that_is_missing_fails(pack, name):
     packed, codes = pack(NAMES_A[name], ["x.md"])
     assert (packed, codes[0] in ("ARM501", "ARM512")) == (None, True)
@@ -176,6 +199,55 @@ def test_what_a_script_mentions_ships(pack, encoding):
     assert pack(NAMES_A["uri"], files) == (set(needed), [])
 
 
+def test_what_a_script_spells_from_its_own_words_ships_and_what_it_writes_does_not(pack):
+    text = 'for part in web db; do curl "$BASE/$part.tar"; done; curl "$1app.conf"; az account show > account.txt'
+    files = dict.fromkeys(["web.tar", "db.tar", "old.tar", "app.conf", "account.txt"], "") | {"scripts/a.sh": text}
+    assert pack(NAMES_A["uri"], files) == ({"scripts/a.sh", "web.tar", "db.tar", "app.conf"}, [])
+
+
+@pytest.mark.parametrize("names", [["dev/app.conf", "prod/app.conf"], [".vimrc"], ["app.bicep"]], ids=str)
+def test_a_mentioned_file_is_not_left_out_in_silence(pack, names):
+    files = dict.fromkeys(names, "") | {"scripts/a.sh": f"cat {names[0].rpartition('/')[2]}"}
+    assert pack(NAMES_A["uri"], files) == ({"scripts/a.sh"}, ["ARM513"])
+    assert pack(NAMES_A["uri"], files, include=names[0]) == ({"scripts/a.sh", names[0]}, [])
+    assert pack(NAMES_A["uri"], files, exclude=names) == ({"scripts/a.sh"}, [])
+
+
+def test_a_script_in_a_zip_downloads_only_if_it_is_told_from_where(pack):
+    archive = zipped(**{"site.ps1": 'Invoke-WebRequest "$base/app.msi"; cat own.txt', "own.txt": ""})
+    files = {"dsc.zip": archive, "app.msi": "", "own.txt": ""}
+    assert pack(using(url("'dsc.zip'")), files) == ({"dsc.zip"}, [])
+    assert pack(using([url("'dsc.zip'"), f"[{BASE}]"]), files) == ({"dsc.zip", "app.msi"}, [])
+
+
+def test_a_git_lfs_pointer_is_not_the_file(pack):
+    pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n"
+    assert pack(NAMES_A["uri"], {"scripts/a.sh": pointer}) == (None, ["ARM501"])
+
+
+def test_a_file_is_needed_even_if_the_default_location_is_elsewhere(pack):
+    elsewhere = {"_artifactsLocation": STRING | {"defaultValue": "https://example.com/"}}
+    assert pack(using(url("'gone.sh'"), parameters=elsewhere), service_catalog=True) == (None, ["ARM501"])
+
+
+def test_a_link_is_not_turned_to_the_file_that_takes_its_name(pack):
+    wrapper = main(link("inner", {"relativePath": "mainTemplate.json"}))
+    assert pack(linked(), {"wrapper.json": wrapper}, main="wrapper.json") == (None, ["ARM505"])
+    assert pack(using(url("'createUiDefinition.json'"))) == (set(), [])
+
+
+PFX = bytes.fromhex("308209710201033082093706092a864886f70d010701") + bytes(40)
+RSA = in_base64(bytes.fromhex("308204a40201000282010100") + bytes(36))
+SECRETS = {
+    "pem": KEY,
+    "line-by-line": f'echo "-----BEGIN RSA PRIVATE KEY-----" > k; echo "{RSA}" >> k',
+    "pfx-in-base64": in_base64(PFX),
+    **{f"pem-in-base64-{shift}": in_base64(" " * shift + KEY) for shift in range(3)},
+    "putty": "Private-Lines: 14 " + "A" * 64,
+    "storage": "AccountName=a;AccountKey=" + "A" * 86 + "==",
+    "client-secret": "abc8Q~" + "A" * 34,
+    "github": "https://ghp_" + "A" * 36 + "@example.com",
+}
 PRIVATE = {
     "key.pem": "x",
     "Cert.PFX": "x",
@@ -194,12 +266,25 @@ PRIVATE = {
     "state.json": '{"terraform_version": "1", "lineage": "x"}',
     "site.zip": zipped(**{"app/.env": "x"}),
     "certs.zip": zipped(**{"a.pem": KEY}),
+    "secrets.prod.yaml": "x",
+    "secrets - Copy (2).json": "{}",
+    "kubeconfig-dev": "x",
+    "token.txt": "x",
+    "binary.dat": PFX,
+    "any-member.zip": zipped(**{"conf/deploy": KEY}),
+    "windows.zip": zipped(**{".aws\\credentials": "x"}),
+    "checkout.zip": zipped(**{"app/.git/config": "x"}),
+    "nested.zip": zipped(**{"inner.zip": zipped(**{"a.txt": KEY})}),
+    "earlier.zip": zipped(**{"mainTemplate.json": "{}", "a.pem": KEY}),
+    "site.tar.gz": tarred(**{"./.env": "x"}),
+    "one.gz": gzip.compress(KEY.encode()),
+    **{f"{name}.txt": text for name, text in SECRETS.items()},
 }
 
 
 @pytest.mark.parametrize("name", PRIVATE)
 def test_a_private_file_ships_only_when_named_outright(pack, name):
-    files = {f"files/{name}": PRIVATE[name], "files/a.txt": "", "run.sh": f"cat files/{name}"}
+    files = {f"files/{name}": PRIVATE[name], "files/a.txt": "", "run.sh": f"cat 'files/{name}'"}
     assert pack(using(url("'files/', resourceGroup().name")), files) == ({"files/a.txt"}, [])
     assert pack(main(), files, include=["files", f"files/*{name[-3:]}"]) == ({"files/a.txt"}, [])
     assert pack(using(url("'run.sh'")), files) == ({"run.sh"}, ["ARM513"])
@@ -211,7 +296,10 @@ def test_what_only_resembles_a_private_file_ships(pack):
     files = {
         "files/env.sh": "grep -- '-----BEGIN PRIVATE KEY-----' $1",
         "files/get-secrets.ps1": "",
-        "files/app.zip": zipped(**{"certifi/cacert.pem": "-----BEGIN CERTIFICATE-----"}),
+        "files/app.zip": zipped(**{"certifi/cacert.pem": "-----BEGIN CERTIFICATE-----", "Vault.Secrets.xml": ""}),
+        "files/chart.tgz": tarred(**{"app/templates/secret.yaml": "kind: Secret"}),
+        "files/cut.tgz": tarred(**{"a.txt": "x"})[:30],
+        "files/encoded.txt": in_base64("grep -- '-----BEGIN PRIVATE KEY-----' $1"),
     }
     assert pack(main(), files, include="files") == (set(files), [])
 
@@ -232,8 +320,14 @@ def test_a_link_in_the_folder_hides_nothing(pack, save):
     assert pack(main(), [], include=".env") == ({".env"}, [])
 
 
-def test_a_key_inside_the_template_fails(pack):
-    assert pack(using(KEY)) == (None, ["ARM516"])
+@pytest.mark.parametrize("name", SECRETS)
+def test_a_secret_inside_the_template_fails(pack, name):
+    packed, codes = pack(using(SECRETS[name]))
+    assert (packed, "ARM516" in codes) == (None, True)
+
+
+def test_a_view_definition_with_a_secret_fails(pack):
+    assert pack(main(), {"viewDefinition.json": {"views": [KEY]}}) == (None, ["ARM514"])
 
 
 def test_a_parameters_file_ships_only_by_its_name(pack):
@@ -272,6 +366,8 @@ def test_templates_that_link_to_each_other(pack):
         ({"include": "scripts\\old\\"}, {"scripts/old/c.sh"}),
         ({"include": "**", "exclude": ["A.sh", "old", "*.txt"]}, {"scripts/b.sh", "x.md"}),
         ({"include": "x.md", "exclude": "x.md"}, set()),
+        ({"include": "offer/scripts/*.sh", "exclude": "offer/scripts/a.sh"}, {"scripts/b.sh"}),
+        ({"include": ["a.sh", "/scripts/a.sh"], "exclude": ["/a.sh", ""]}, {"scripts/a.sh"}),
     ],
 )
 def test_include_and_exclude(pack, options, expected):
@@ -291,6 +387,7 @@ def test_an_exclusion_narrows_a_match_and_does_not_break_a_name(pack):
 
 def test_an_include_that_matches_nothing_is_reported(pack):
     assert pack(main(), include="typo.sh") == (None, ["ARM501"])
+    assert pack(main(), include="") == (None, ["ARM501"])
     assert pack(main(), include="*.typo") == (set(), ["ARM513"])
 
 

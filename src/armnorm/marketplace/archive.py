@@ -50,6 +50,8 @@ def require_fit_output(output: str) -> None:
         raise file_refusal("ARM006", "the package cannot go to standard output", "<stdout>", "name a .zip file")
     if os.path.isdir(output) or not os.path.basename(output):
         raise file_refusal("ARM006", "this is a folder", output, "name a .zip file")
+    if output.lower().endswith((".json", ".bicep")):  # The next run would take it for the template.
+        raise file_refusal("ARM006", "the package is a zip, not a template", output, "name a .zip file")
     if os.path.isfile(output) and not all(each.lower().endswith(".zip") for each in (output, os.path.realpath(output))):
         raise file_refusal("ARM006", "the package would replace another kind of file", output, "name a .zip file")
 
@@ -59,9 +61,7 @@ def require_no_file_of_the_offer(output: str, folder: Folder, sources: set[str])
     if not os.path.isfile(output):
         return
     is_at_stake = any(os.path.samefile(output, os.path.join(folder.path, name)) for name in sources)
-    if not is_at_stake and folder.holds(output) and is_zipfile(output):
-        is_at_stake = not private.is_package(output)
-    if is_at_stake:
+    if is_at_stake or (folder.holds(output) and is_zipfile(output) and not private.is_package(output)):
         raise file_refusal("ARM006", "the package would replace a file of the offer", output, "name another file")
 
 

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from armnorm.reading.files import Input, file_diagnostic, file_refusal
 from armnorm.reading.offers import MAIN, UI, Folder, usual_templates
 
 _MAX_LISTED = 5
+_OF_OTHERS = re.compile(r"(^|/)((node_)?modules?|vendor|nested\w*|tests?|examples?|samples?)/", re.IGNORECASE)
 
 
 class Choice(NamedTuple):
@@ -48,13 +50,20 @@ def _given(folder: Folder, file: str) -> Choice:
 
 
 def _main_name(folder: Folder) -> str:
-    """At the top, or else in the one folder below that has a UI definition too."""
+    """At the top, or else beside a UI definition, or else in the uppermost folder that has one."""
     homes = [""] if usual_templates(folder) else sorted({posixpath.dirname(name) for name in _ui_names(folder)})
     names = [name for home in homes for name in usual_templates(folder, home)]
-    if not names:
+    if not (names := names or _uppermost_templates(folder)):
         message = "the folder has no mainTemplate, main or azuredeploy, as .json or .bicep"
         raise file_refusal("ARM501", message, folder.place_of(MAIN), "name the template with --main FILE")
     return _only(names, "the template", "--main", folder)
+
+
+def _uppermost_templates(folder: Folder) -> list[str]:
+    homes = {posixpath.dirname(name) + "/" for name in folder.names if not _OF_OTHERS.search(name)}
+    found = {home: names for home in sorted(homes) if (names := usual_templates(folder, home))}
+    below_another = {home for home in found for other in found if home != other and home.startswith(other)}
+    return [name for home, names in found.items() if home not in below_another for name in names]
 
 
 def _ui_name(folder: Folder, home: str) -> str:

@@ -1,5 +1,6 @@
 """`package`: the zip that Partner Center and the service catalog take."""
 
+import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -11,15 +12,15 @@ from armnorm.diagnostics import Diagnostic, Refusal, diagnostic
 from armnorm.diagnostics.limits import MAX_FILE_BYTES, deep_input_allowed
 from armnorm.marketplace import archive
 from armnorm.marketplace.certification import OfferFile, certify
-from armnorm.marketplace.contents import private
 from armnorm.marketplace.contents.candidates import Candidates
+from armnorm.marketplace.contents.secrets import secret_in
 from armnorm.marketplace.contents.selection import Loaded, Selection
 from armnorm.marketplace.linked_templates import convert_all
 from armnorm.marketplace.offer_folder import Choice, choose
 from armnorm.marketplace.tracking import deployment_name, with_tracking
 from armnorm.reading.compiling import compiling
 from armnorm.reading.files import file_diagnostic, file_refusal, readable
-from armnorm.reading.offers import MAX_UNPACKED_BYTES, UI, Folder
+from armnorm.reading.offers import MAX_UNPACKED_BYTES, UI, VIEW, Folder
 from armnorm.template.documents import kind_of, require_template
 
 # After these, the zip would be unsafe to unpack, or would deploy something else.
@@ -105,17 +106,18 @@ def build(path: str, output: str, options: Options, own: PackageOptions) -> Pack
 
     templates, of_templates = convert_all(selection, tracked, ui.document, options, compact=own.compact)
     found += [*compilation.take_warnings(), *candidates.diagnostics, *selection.diagnostics, *of_templates]
-    found += archive.unfit_names(folder, [UI, *templates, *copied])
+    found += [*archive.unfit_names(folder, [UI, *templates, *copied]), *_placeholders(candidates, copied)]
     if len(templates) < len(selection.templates) or any(each.code in _BEYOND_IGNORING for each in found):
         raise Refusal(each for each in found if each.code not in options.ignore or each.severity == "error")
     made = {name: OfferFile(data, *selection.templates[name]) for name, data in templates.items()}
     made[UI] = OfferFile(ui.source.data, ui.source)
-    found += _embedded_keys(made)
+    found += _embedded_secrets(made)
+    made |= _json_files(folder, {VIEW: copied[VIEW]} if VIEW in copied else {})
     found += certify(made | dict(_json_files(folder, copied)), service_catalog=own.service_catalog)
     found = refuse_if_needed(list(dict.fromkeys(found)), options)
 
-    contents: dict[str, archive.Content] = {name: file.data for name, file in made.items()}
-    contents |= {name: partial(folder.open, origin) for name, origin in copied.items()}
+    contents: dict[str, archive.Content] = {name: partial(folder.open, origin) for name, origin in copied.items()}
+    contents |= {name: _in_utf_8(file.data) for name, file in made.items()}
     left_out = _left_out(folder, candidates, sources, output)
     size = archive.write_zip(output, contents, service_catalog=own.service_catalog)
     if size > archive.SERVICE_CATALOG_BYTES and "ARM515" not in options.ignore:
@@ -143,11 +145,25 @@ def _json_files(folder: Folder, copied: dict[str, str]) -> Iterator[tuple[str, O
             yield name, OfferFile((source := folder.input(origin)).read(), source)
 
 
-def _embedded_keys(files: dict[str, OfferFile]) -> Iterator[Diagnostic]:
+def _embedded_secrets(files: dict[str, OfferFile]) -> Iterator[Diagnostic]:
     """Bicep's `loadTextContent` puts a file into the template."""
     for file in files.values():
-        if private.holds_private_key(file.data):
-            yield file_diagnostic("ARM516", "this holds a private key", file.source.name)
+        if secret := secret_in(file.data):
+            yield file_diagnostic("ARM516", f"this holds {secret}", file.source.name)
+
+
+def _in_utf_8(data: bytes) -> bytes:
+    """Windows PowerShell saves UTF-16, which the portal is not known to read."""
+    encoding = json.detect_encoding(data)
+    return data if encoding.startswith("utf-8") else data.decode(encoding, errors="replace").encode()
+
+
+def _placeholders(candidates: Candidates, names: Iterable[str]) -> Iterator[Diagnostic]:
+    """A checkout without Git LFS, as is the default in CI, has these in place of the large files."""
+    for name in names:
+        if candidates.start_of(name).startswith(b"version https://git-lfs.github.com/spec/"):
+            hint = "run `git lfs pull`, or give actions/checkout `lfs: true`"
+            yield file_diagnostic("ARM501", "this is a Git LFS pointer, not the file", candidates.place_of(name), hint)
 
 
 def _left_out(folder: Folder, candidates: Candidates, sources: set[str], output: str) -> dict[str, str]:

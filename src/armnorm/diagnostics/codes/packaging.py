@@ -20,10 +20,11 @@ CODES = {
         "error", "The deployment needs a private file", "if every customer may have it, name it with --include FILE"
     ),
     "ARM515": Code("note", "The package is too large for the service catalog", "Partner Center takes up to 1 GB"),
-    "ARM516": Code("error", "A template holds a private key", "pass the key as a secure parameter, or use Key Vault"),
+    "ARM516": Code("error", "A template holds a secret", "pass it as a secure parameter, or use Key Vault"),
     "ARM517": Code(
         "error",
         "A linked template cannot be converted for all its callers",
         "link to one file by its full name and pass its parameters inline, or make it a module",
     ),
+    "ARM518": Code("note", "An --exclude pattern matches no file", "give a path from the offer's folder"),
 }

@@ -2,6 +2,7 @@
 
 import json
 import re
+from base64 import b64decode
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -133,6 +134,13 @@ def _json(source: Value, *_: Value) -> Value:
     return _passed_on(source)
 
 
+def _base64_to_string(source: Value, *_: Value) -> Value:
+    with suppress(ValueError):
+        if written := _constant(source):
+            return text(b64decode(written).decode(errors="replace"))
+    return _passed_on(source)
+
+
 def _item_at(index: int) -> Callable[..., Value]:
     return lambda value, *_: either(
         each[index] if type(each) is list and each else _passed_on((each,)) for each in value
@@ -151,6 +159,7 @@ def _any_of(*args: Value) -> Value:
 _FUNCTIONS: dict[str, tuple[int, Callable[..., Value]]] = {
     "array": (1, lambda value, *_: value if _is_array(value) else ([value],)),
     "base64": (1, _any_of),
+    "base64tostring": (1, _base64_to_string),
     "coalesce": (1, lambda *args: either([*map(without_null, args[:-1]), args[-1]])),
     "concat": (1, _concat),
     "createarray": (0, lambda *items: (list(items),)),

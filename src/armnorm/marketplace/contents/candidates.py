@@ -2,12 +2,13 @@
 
 import os
 import posixpath
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 
 from armnorm.diagnostics import Diagnostic, diagnostic
 from armnorm.marketplace.contents import private
 from armnorm.marketplace.contents.file_index import FileIndex
 from armnorm.marketplace.contents.globs import Glob
+from armnorm.marketplace.contents.members import members_of
 from armnorm.marketplace.contents.values import HOLE
 from armnorm.reading.files import Input, file_diagnostic, file_refusal
 from armnorm.reading.offers import MAIN, UI, VIEW, Folder, Offer, unpacks_outside
@@ -27,9 +28,10 @@ class Candidates:
         self.diagnostics: list[Diagnostic] = []
         self._offer, self._home = offer, _folder_of(main)
         self._taken = {name for name in (main, ui) if name}
-        self._include, self._exclude = list(map(Glob, include)), list(map(Glob, exclude))
+        self._include, self._exclude = ([Glob(each, offer.path) for each in globs] for globs in (include, exclude))
         self._kinds: dict[str, str | None] = {}
-        names = [*offer.names, *(glob.path for glob in self._include if self._is_hidden_file(glob.path))]
+        asked_for = (start + glob.path for glob in self._include for start in ("", self._home))
+        names = [*offer.names, *filter(self._is_hidden_file, asked_for)]
         self.origins = {name: name for name in names if not name.startswith(self._home)}
         self.origins |= {name.removeprefix(self._home): name for name in names if name.startswith(self._home)}
         self._settle_fixed_names()
@@ -38,6 +40,10 @@ class Candidates:
             self.origins[VIEW] = beside_the_ui
         self.index = FileIndex(self.origins)
         self.included = [name for glob in self._include for name in self._included_by(glob)]
+        for glob in self._exclude:
+            if not any(map(glob.excludes, [*names, *self.origins])) and "/." not in f"/{glob.path}":
+                message = f"--exclude '{glob.written}' matches no file"
+                self.diagnostics.append(file_diagnostic("ARM518", message, offer.path))
 
     def origins_of(self, names: Iterable[str]) -> set[str]:
         """With those of the template and the UI definition."""
@@ -53,11 +59,25 @@ class Candidates:
         with self._offer.open(self.origins[name]) as file:
             return file.read(most)
 
+    def members_of(self, name: str) -> Iterator[tuple[str, bytes]]:
+        with self._offer.open(self.origins[name]) as file:
+            yield from members_of(file)
+
     def is_excluded(self, name: str) -> bool:
         return any(glob.excludes(name) or glob.excludes(self.origins[name]) for glob in self._exclude)
 
+    def is_unlisted(self, name: str) -> bool:
+        """A hidden file of the folder that no option speaks of."""
+        origin = self._home + name
+        is_excluded = any(glob.excludes(name) or glob.excludes(origin) for glob in self._exclude)
+        return name not in self.origins and not is_excluded and self._is_hidden_file(origin)
+
+    def is_chosen(self, name: str) -> bool:
+        """As the template or the UI definition."""
+        return self.origins[name] in self._taken
+
     def is_source(self, name: str) -> bool:
-        return name.lower().endswith((".bicep", "bicepconfig.json")) or self.origins[name] in self._taken
+        return name.lower().endswith((".bicep", "bicepconfig.json")) or self.is_chosen(name)
 
     def may_ship(self, name: str, also: Container[str] = ()) -> bool:
         """`also` are private kinds that are wanted here."""
@@ -97,6 +117,9 @@ class Candidates:
         shown = name.replace(HOLE, "*")
         if unpacks_outside(name):
             return diagnostic("ARM510", f"'{shown}' is outside the package", hint="move it below the main template")
+        if name in self.displaced:
+            message = f"the deployment needs '{self.displaced[name]}', and another file is packed under that name"
+            return diagnostic("ARM505", message, hint="rename it")
         for match in self.index.matching(name):
             if self.is_excluded(match):
                 return diagnostic("ARM511", f"the deployment needs '{match}', and --exclude leaves it out")
@@ -110,8 +133,10 @@ class Candidates:
             hint = "compile its Bicep source, or make that a `module`"
         elif HOLE not in name and self._is_hidden_file(self._home + name):
             hint = f"it is hidden; if every customer may have it, add --include {self._home}{name}"
-        elif HOLE not in name and os.path.islink(self._offer.place_of(self._home + name)):
-            hint = "it is a link that leads out of the folder; copy the file in"
+        elif HOLE not in name and os.path.exists(self._offer.place_of(self._home + name)):
+            hint = "a link leads out of the folder there; copy the file in"
+        elif HOLE not in name and (elsewhere := self.index.ending_in(name, "")):
+            hint = f"there is '{self.origins[elsewhere[0]]}'; a name starts at the template's folder, or at the offer's"
         return diagnostic("ARM501", message, hint=hint)
 
     def _real_name(self, name: str) -> str:
@@ -128,6 +153,7 @@ class Candidates:
         """The template and the UI definition are chosen elsewhere, and no other file may take their names."""
         fixed = [name for name in self.origins if name.lower() in (MAIN.lower(), UI.lower(), VIEW.lower())]
         origins = {name: self.origins.pop(name) for name in fixed}
+        self.displaced = {name: origins[name] for name in (MAIN, UI) if origins.get(name) not in (None, *self._taken)}
         for origin in (origin for name, origin in origins.items() if name.lower() == VIEW.lower()):
             if self.origins.setdefault(VIEW, origin) != origin:
                 message = f"another file is packed as {VIEW} too"

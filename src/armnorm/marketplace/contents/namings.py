@@ -39,7 +39,7 @@ from armnorm.template.structure import (
 # "passing" is a parameter or a variable, which may hold only the start of a name.
 Role: TypeAlias = Literal["template", "parameters", "artifact", "passing"]
 
-_WAYS_TO_THE_PACKAGE = (b"_artifactslocation", b"templatelink", b"parameterslink")
+_WAYS_TO_THE_PACKAGE = (b"_artifactslocation", b"artifactsbaseurl", b"templatelink", b"parameterslink")
 _MAX_LINK_DEPTH = 50
 _NOT_SENT = ("resources", "metadata", "comments", "dependsOn", "condition", "copy")
 

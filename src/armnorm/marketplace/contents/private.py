@@ -1,14 +1,16 @@
 """Files that hold the publisher's own secrets more often than anything that a deployment needs."""
 
 import re
-import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from io import BytesIO
 from typing import IO
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZipFile
 
 from armnorm.diagnostics import Refusal
+from armnorm.marketplace.contents.members import UNREADABLE, is_archive, members_of
+from armnorm.marketplace.contents.secrets import secret_in
 from armnorm.reading.offers import MAIN
 from armnorm.reading.source import load
 from armnorm.template.documents import kind_of
@@ -16,9 +18,12 @@ from armnorm.template.documents import kind_of
 KEY, PARAMETERS, PACKAGE = "a key or a certificate", "a parameters file", "an earlier package"
 CREDENTIALS, STATE = "a file of credentials", "a state file"
 
-_PRIVATE_FOLDERS = frozenset({"secrets", "credentials", ".ssh", ".azure", ".aws", ".kube"})
-_COPY = r"([.~_-](bak|backup|old|orig|copy|save|txt|b64|base64|gz|\d+))*~?"
-_DATA = r"(\.(json|ya?ml|toml|ini|xml|txt|csv|cfg|conf|config|properties))?"
+_PRIVATE_FOLDERS = frozenset({"secrets", "credentials"})
+_TOOLS_FOLDERS = frozenset({".ssh", ".azure", ".aws", ".kube"})
+_LIBRARY_FOLDERS = frozenset({"node_modules", "site-packages", "templates"})  # A Helm chart's secret.yaml is a form.
+_COPY = r"([.~_-](bak|backup|old|orig|copy|save|txt|b64|base64|enc|gz|\d+))*~?"
+_DUPLICATE = re.compile(r" ?\(\d+\)|( -)? copy\b( \d+)?")  # As browsers and file managers name one.
+_DATA = r"\.(json|ya?ml|toml|ini|xml|txt|csv|cfg|conf|config|properties)"
 _PUBLIC_TOO = r".*\.(pem|crt|cer|cert|der|p7b|p7c|csr|pub|asc|gpg|pgp)"
 _KINDS_BY_NAME = {
     KEY: (
@@ -30,53 +35,45 @@ _KINDS_BY_NAME = {
         r".*\.(env|envrc|tfvars|tfvars\.json)|(.*\.env|env)\.(?!(sh|ps1|py|js|ts)$).*|local\.settings\.json"
     ),
     CREDENTIALS: (
-        rf"(.*[._-])?(secrets?|credentials?|creds|passwords?|kubeconfig){_DATA}"
-        r"|.*\.(publishsettings|ovpn|netrc|npmrc|pypirc|htpasswd|pgpass)"
+        r"(.*[._-])?(secrets?|credentials?|creds|passwords?|kubeconfig|token|accesstokens|api[_-]?key|azureauth)"
+        rf"([._-](dev|test|stag(e|ing)|prod(uction)?|local))?({_DATA})?"
+        r"|.*\.(publishsettings|pubxml(\.user)?|ovpn|netrc|npmrc|pypirc|htpasswd|pgpass)"
     ),
     PARAMETERS: r"(.*[._-])?param(eter)?s([._-].*)?\.jsonc?|.*\.bicepparam",
 }
 _BY_NAME = {kind: re.compile(f"(?:{pattern}){_COPY}", re.DOTALL) for kind, pattern in _KINDS_BY_NAME.items()}
-# The header alone is no key: scripts look for it, and write it around a key that they are given.
-_PRIVATE_KEY = re.compile(
-    rb"PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[nr]|[\w-]{1,20}: [^\n\\]{0,80}){0,40}+[A-Za-z0-9+/]{20}"
-)
+# PKCS #12, PKCS #8 and RSA in binary form, and a Java key store.
+_BINARY_KEY = re.compile(rb"\x30\x82..\x02\x01(\x03\x30|\x00\x30|\x00\x02)|\xfe\xed\xfe\xed", re.DOTALL)
 _CHUNK, _OVERLAP = 2**20, 4096
-_MAX_MEMBERS_READ = 200
-_UNREADABLE = (BadZipFile, EOFError, NotImplementedError, OSError, RuntimeError, ValueError, zlib.error)
+_MAX_ARCHIVE_DEPTH = 3
 
 
 def kind_by_name(name: str) -> str | None:
-    *folders, base = name.lower().split("/")
-    by_folder = (
-        CREDENTIALS if not _PRIVATE_FOLDERS.isdisjoint(folders) and re.fullmatch(rf"[^.]*{_DATA}", base) else None
-    )
+    *folders, base = _DUPLICATE.sub("", name.lower()).split("/")
+    is_data_of_secrets = not _PRIVATE_FOLDERS.isdisjoint(folders) and re.fullmatch(rf"[^.]*({_DATA})?", base)
+    by_folder = CREDENTIALS if is_data_of_secrets or not _TOOLS_FOLDERS.isdisjoint(folders) else None
     return next((kind for kind, pattern in _BY_NAME.items() if pattern.fullmatch(base)), by_folder)
 
 
 def kind_by_content(file: IO[bytes]) -> str | None:
-    start = file.read(_CHUNK)
-    if start.startswith(b"PK\x03\x04"):
-        return _kind_of_zip(file)
-    plain = start.replace(b"\0", b"")  # That is enough to read the ASCII in UTF-16.
-    if any(map(holds_private_key, _overlapping(start, file))) or plain.lstrip().startswith(b"-----BEGIN CERTIFICATE"):
+    if is_archive(start := file.read(_CHUNK)):
+        if found := _private_member(file, _MAX_ARCHIVE_DEPTH):
+            return f"an archive that holds {found}"
+        return PACKAGE if is_package(file) else None
+    if secret := next(filter(None, map(secret_in, _overlapping(start, file))), None):
+        return f"a file with {secret} in it"
+    plain = start[:_OVERLAP].replace(b"\0", b"")
+    if _BINARY_KEY.match(start) or plain.lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").startswith(b"-----BEGIN CERTIFICATE"):
         return KEY
-    if b'"terraform_version"' in plain[:_OVERLAP] and b'"lineage"' in plain[:_OVERLAP]:
+    if b'"terraform_version"' in plain and b'"lineage"' in plain:
         return STATE
-    return PARAMETERS if b"{" in plain[:_OVERLAP] and _is_parameters_file(start) else None
+    return PARAMETERS if b"{" in plain and _is_parameters_file(start) else None
 
 
-def holds_private_key(data: bytes) -> bool:
-    return _PRIVATE_KEY.search(data.replace(b"\0", b"")) is not None
-
-
-def is_package(path: str) -> bool:
-    with suppress(*_UNREADABLE), ZipFile(path) as archive:
-        return _lists_an_offer(archive)
+def is_package(file: str | IO[bytes]) -> bool:
+    with suppress(*UNREADABLE), ZipFile(file) as archive:
+        return MAIN.lower() in map(str.lower, archive.namelist())
     return False
-
-
-def _lists_an_offer(archive: ZipFile) -> bool:
-    return MAIN.lower() in map(str.lower, archive.namelist())
 
 
 def _overlapping(start: bytes, file: IO[bytes]) -> Iterator[bytes]:
@@ -96,19 +93,22 @@ def _is_parameters_file(data: bytes) -> bool:
     return (is_bare and bool(entries)) or kind_of(document) == "parameters"
 
 
-def _kind_of_zip(file: IO[bytes]) -> str | None:
-    """Libraries come with public certificates and with files of any name, so inside a zip less counts as private."""
-    with suppress(*_UNREADABLE), ZipFile(file) as archive:
-        names = archive.namelist()
-        if _lists_an_offer(archive):
-            return PACKAGE
-        suspects = {name: kind for name in names if (kind := kind_by_name(name)) and not name.endswith("/")}
-        public_too = [name for name in suspects if re.fullmatch(_PUBLIC_TOO, name.lower())]
-        for name, kind in suspects.items():
-            if name not in public_too and kind != PARAMETERS and "." in name.rpartition("/")[2]:
-                return f"a zip with {kind} in it"
-        for name in [*public_too, *(name for name in suspects if name not in public_too)][:_MAX_MEMBERS_READ]:
-            with archive.open(name) as member:
-                if holds_private_key(member.read(_CHUNK)):
-                    return f"a zip with {KEY} in it"
+def _private_member(file: IO[bytes], depth: int) -> str | None:
+    for name, data in members_of(file):
+        if is_archive(data) and depth > 1:
+            found = _private_member(BytesIO(data), depth - 1)
+        else:
+            found = KEY if _BINARY_KEY.match(data) else secret_in(data) or _kind_of_member(name)
+        if found:
+            return f"{found} ('{name}')" if name else found
     return None
+
+
+def _kind_of_member(name: str) -> str | None:
+    """Libraries come with public certificates and with files of any name, so inside an archive less counts."""
+    *folders, base = name.lower().split("/")
+    if ".git" in folders[:2]:
+        return "a Git repository"
+    is_vague = "." not in base or re.fullmatch(rf"{_PUBLIC_TOO}|.*\.xml", base) or _LIBRARY_FOLDERS & set(folders)
+    kind = None if is_vague and _TOOLS_FOLDERS.isdisjoint(folders) else kind_by_name(name)
+    return None if kind == PARAMETERS else kind

@@ -114,9 +114,12 @@ class Scope:
             return either([not_null, doubted(default, Doubt.GUESS)]) if default and not_null != given else given
         if is_located(default):  # Only the default knows where the package is.
             return either([default, tuple(each for each in given if each != UNKNOWN[0])])
-        if name == "_artifactslocation" and not is_located(given):
+        # `artifactsBaseUrl` is how offers marked that parameter before its name was fixed.
+        is_base = name == "_artifactslocation" or "artifactsbaseurl" in lower_keys(declared.get("metadata"))
+        if is_base and not is_located(given):
             is_elsewhere = any("://" in each.pattern for each in texts_of(default))
-            return (*text(f"{ROOT}/{OWN_NAME}", Doubt.GUESS if is_elsewhere else Doubt.NONE), *default[:is_elsewhere])
+            doubt = Doubt.GUESS if is_elsewhere and self._arguments else Doubt.NONE
+            return (*text(f"{ROOT}/{OWN_NAME}", doubt), *default[:is_elsewhere])
         if not is_open:
             return default or given or (NULL if declared.get("nullable") else UNKNOWN)
         if _SAS_TOKEN.search(name) and not is_located(given):

@@ -1,7 +1,7 @@
 """Chooses the files of the package, by following what the template names."""
 
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Any, NamedTuple
 
 from armnorm.diagnostics import Diagnostic, Path, Problem, Refusal, as_written, diagnostic
@@ -9,12 +9,21 @@ from armnorm.marketplace.contents import private
 from armnorm.marketplace.contents.built_ins import literal
 from armnorm.marketplace.contents.candidates import Candidates
 from armnorm.marketplace.contents.file_index import has_extension, is_all_computed
+from armnorm.marketplace.contents.members import is_archive
 from armnorm.marketplace.contents.namings import Naming, Role, follow_namings
-from armnorm.marketplace.contents.scripts import MAX_SCRIPT_BYTES, decoded, is_script, mentioned_in
+from armnorm.marketplace.contents.scripts import (
+    MAX_SCRIPT_BYTES,
+    decoded,
+    hidden_paths_in,
+    is_script,
+    mentioned_in,
+    words_in,
+)
+from armnorm.marketplace.contents.secrets import decoded_runs
 from armnorm.marketplace.contents.urls import names_in, without_urls
 from armnorm.marketplace.contents.values import HOLE, ROOT, Doubt, texts_within
 from armnorm.reading.files import Input, file_diagnostic
-from armnorm.reading.offers import MAIN, VIEW
+from armnorm.reading.offers import MAIN, UI, VIEW
 from armnorm.template.documents import require_template
 from armnorm.template.structure import deployment_properties, lower_keys
 
@@ -54,6 +63,7 @@ class Selection:
         self._folders: dict[str, Naming] = {}
         self._used: set[str] = set()
         self._passing: list[Naming] = []
+        self._doubts: list[tuple[list[str], str, str]] = []
         try:
             follow_namings(MAIN, main.document, self._follow)
             for naming in self._passing:
@@ -62,8 +72,11 @@ class Selection:
             raise Refusal(main.source.placed([problem.at(())])) from None
         for name in filter(candidates.may_ship, [*self._index.matching(VIEW), *candidates.included]):
             self._ship(name)
+        if VIEW in self._index.names and VIEW not in self.files and not candidates.is_excluded(VIEW):
+            self.diagnostics += candidates.input(VIEW).placed([candidates.why_not_shipped(VIEW)])
         while self._unread:
             self._read_script(self._unread.pop())
+        self._report_doubts()
         self._report_empty_folders()
 
     def _ship(self, name: str) -> None:
@@ -108,7 +121,7 @@ class Selection:
 
     def _taken(self, name: str, naming: Naming) -> list[str]:
         """The files that `name` can stand for, and that may ship for this use."""
-        if name == MAIN:
+        if name == MAIN and name not in self._candidates.displaced:
             return [MAIN] if naming.role == "template" else []
         matches = self._index.matching(name)
         is_spelled_out = matches == [name.rstrip(HOLE)]
@@ -176,30 +189,53 @@ class Selection:
         """A resource that is given a folder's URL finds its files by the names in its other texts."""
         self._folders |= {folder: naming for folder in folders if HOLE not in folder}
         beside = without_urls(naming.texts)
+        beside = "\n".join([beside, *map(decoded, decoded_runs(beside.encode(errors="replace")))])
         for near in folders or [""]:
             self._ship_mentioned(beside, near.removesuffix("/"), self.templates[naming.file].source.name)
 
     def _read_script(self, name: str) -> None:
-        if is_script(name, self._candidates.start_of(name)):
-            script = decoded(self._candidates.start_of(name, MAX_SCRIPT_BYTES))
-            self._ship_mentioned(script, posixpath.dirname(name), self._candidates.place_of(name))
-
-    def _ship_mentioned(self, script: str, near: str, place: str) -> None:
         candidates = self._candidates
-        for name in mentioned_in(script, self._index, near):
-            self.named.add(name)
-            if name in self.files or candidates.is_excluded(name) or candidates.is_source(name):
+        near, place, start = posixpath.dirname(name), candidates.place_of(name), candidates.start_of(name)
+        if is_script(name, start):
+            self._ship_mentioned(decoded(candidates.start_of(name, MAX_SCRIPT_BYTES)), near, place)
+        elif is_archive(start) and self._folders:  # As in a DSC zip. Without a folder's URL, it can download nothing.
+            own, scripts = set(), []
+            for member, data in candidates.members_of(name):
+                own.add(posixpath.basename(member))
+                scripts += [decoded(data)] if member.lower().endswith((".ps1", ".sh")) else []
+            self._ship_mentioned("\n".join(scripts), near, place, own)
+
+    def _ship_mentioned(self, script: str, near: str, place: str, at_hand: Container[str] = ()) -> None:
+        candidates, words = self._candidates, words_in(script)
+        for names in mentioned_in(words, self._index, near):
+            names = [name for name in names if posixpath.basename(name) not in at_hand]
+            self.named.update(names)
+            names = [name for name in names if not candidates.is_excluded(name) and not candidates.is_chosen(name)]
+            if not names or not self.files.isdisjoint(names):
                 continue
-            if candidates.may_ship(name):
+            if names[1:]:
+                self._doubts.append((names, f"a file that could be '{names[0]}' or '{names[1]}'", place))
+            elif candidates.is_source(name := names[0]):
+                self._doubts.append((names, f"'{name}', which is Bicep source", place))
+            elif candidates.may_ship(name):
                 self._ship(name)
             else:
-                message = f"this mentions '{name}', which is {candidates.private_kind(name)} and is left out"
+                self._doubts.append((names, f"'{name}', which is {candidates.private_kind(name)}", place))
+        for name in filter(candidates.is_unlisted, hidden_paths_in(words, near)):
+            self._doubts.append(([name], f"'{name}', which is hidden", place))
+
+    def _report_doubts(self) -> None:
+        """Last, since something else may have made the file ship."""
+        for names, what, place in self._doubts:
+            if self.files.isdisjoint(names):
+                name = "FILE" if names[1:] else names[0]
                 hint = f"if customers may have it, add --include {name}; if not, add --exclude {name}"
-                self.diagnostics.append(file_diagnostic("ARM513", message, place, hint))
+                self.diagnostics.append(file_diagnostic("ARM513", f"this mentions {what} and is left out", place, hint))
 
     def _report_unshipped(self, name: str, doubt: Doubt, naming: Naming, *, is_alone: bool) -> None:
         is_link = naming.role in ("template", "parameters")
-        if name == MAIN or (not is_link and self._is_folder(name)):
+        is_there = name.rstrip(HOLE) in (MAIN, UI) and name not in self._candidates.displaced
+        if not is_link and (is_there or self._is_folder(name)):
             return
         if doubt == Doubt.GUESS and not self._index.matching(name):
             return
