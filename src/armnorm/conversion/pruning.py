@@ -76,10 +76,11 @@ class Pruner:
     def prune(self, root: Template) -> Pruned:
         body, is_guessed = self._body(root), bool(self._kept_everywhere)
         while True:
+            kept_from_start = self._kept_everywhere
             result = self._pruned(root, body, None, WHOLE_INTERFACE, is_root=True)
             if is_guessed and not self._kept_everywhere <= result.read_from_afar:
                 self._kept_everywhere, self._results, is_guessed = frozenset(), {}, False
-            elif result.lost_outputs.isdisjoint(result.read_from_afar - self._kept_everywhere):
+            elif result.lost_outputs.isdisjoint(result.read_from_afar - kept_from_start):
                 return result
             else:
                 self._kept_everywhere |= result.read_from_afar
@@ -134,6 +135,7 @@ class Pruner:
             level = drop_unread_outputs(level, read, findings.output_risks, addressees)
         level, keys = drop_dead_resources(level, findings.dead, addressees)
         reads = module_reads(level, addressees, keys)
+        self._kept_everywhere |= reads.afar
         modules = self._modules(original, level, keys, folding, reads.own)
         level = drop_arguments(level, {key: (each.template, each.lost_parameters) for key, each in modules.items()})
         keeps_parameters = known.arguments is None or PARAMETERS in read

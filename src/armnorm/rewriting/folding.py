@@ -107,7 +107,7 @@ class Folder:
         size = call("length", array.node)
         for loop, _ in reversed(self._loops):
             if type(index) is Call and loop.owns(index) and all(type(arg) is str for arg in index.args):
-                return loop.size == size
+                return bool(loop.size == size)
             if loop.takes_bare_index and Facts.is_own_index(index, loop):
                 return type(index) is Access and index.base == call("range", 0, size)
         return False
