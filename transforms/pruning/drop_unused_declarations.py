@@ -6,7 +6,8 @@
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from armnorm.analysis.level import Level
@@ -121,6 +122,7 @@ def _names_behind(value: Any) -> Iterable[_Name]:
     return [name for written, _, _ in sites_in(value) for name in _names_in(to_expression(written))]
 
 
-def _names_in(node: Expr) -> Iterator[_Name]:
-    for each in calls_in(node, _NAMING):
-        yield ("functions", each.name.lower()) if "." in each.name else (each.name, named_by(each, each.name))
+@lru_cache(maxsize=20_000)  # Real files repeat their expressions.
+def _names_in(node: Expr) -> frozenset[_Name]:
+    calls = calls_in(node, _NAMING)
+    return frozenset(("functions", c.name.lower()) if "." in c.name else (c.name, named_by(c, c.name)) for c in calls)

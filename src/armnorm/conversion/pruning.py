@@ -193,5 +193,5 @@ def _lost(section: str, before: Template, after: Template) -> Names:
 
 def _has_pointer_into_interface(template: Template) -> bool:
     """A `$ref` may lead to the type of a parameter or an output."""
-    sections = [template.get(name) for name in ("definitions", "parameters", "outputs", "functions")]
-    return "languageVersion" in template and bool(_POINTER_INTO_INTERFACE.search(dump(sections)))
+    names = ("definitions", "parameters", "outputs", "functions") if "languageVersion" in template else ()
+    return bool(_POINTER_INTO_INTERFACE.search(dump([template.get(name) for name in names])))

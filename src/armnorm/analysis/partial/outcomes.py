@@ -152,6 +152,7 @@ def _format(pattern: Any, *args: Any) -> Outcome:
     return STRING, _unless(type(pattern) is str and _formats_anything(pattern, len(args)))
 
 
+@lru_cache(maxsize=4096)
 def _formats_anything(pattern: str, count: int) -> bool:
     """Only a style, as in `{0:D2}`, makes it matter what the arguments are."""
     if any(":" in item.partition("}")[0] for item in pattern.split("{")[1:]):
