@@ -62,7 +62,7 @@ def _with_flags(arguments: Expr, module: Interface, level: Level) -> Expr:
         for name, flag in module.flags.items()
     )
     added = call("createObject", *(part for pair in flags for part in pair))
-    return call("shallowMerge", call("createArray", arguments, added))
+    return call("shallowMerge", call("createArray", call("coalesce", arguments, call("createObject")), added))
 
 
 def _is_set(argument: Expr, level: Level) -> Expr:
@@ -76,9 +76,9 @@ def _is_set(argument: Expr, level: Level) -> Expr:
             if (then, otherwise) == (TRUE, FALSE)
             else call("if", test, then, otherwise)
         )
-    if not is_call(argument, "createObject"):
+    if not is_call(argument, "createObject") or any(type(key) is not str for key in argument.args[::2]):
         return negate(is_null(call("coalesce", try_get(argument, "value"), try_get(argument, "reference"))))
-    members = dict(zip(argument.args[::2], argument.args[1::2], strict=False))
+    members = dict(zip(map(str.lower, map(str, argument.args[::2])), argument.args[1::2], strict=False))
     if (value := members.get("value", NULL)) == NULL:
         return TRUE if "reference" in members else FALSE
     return TRUE if is_never_null(value, level) else negate(is_null(value))

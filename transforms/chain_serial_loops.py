@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from armnorm.analysis.dependencies import is_serial
 from armnorm.analysis.level import Level
-from armnorm.analysis.namesakes import Waits, has_distinct_names
+from armnorm.analysis.namesakes import Waits, has_distinct_names, namesakes
 from armnorm.analysis.symbols import Target
 from armnorm.diagnostics.limits import ARM_LOOP_ITEMS
 from armnorm.expressions.bindings import COPY_INDEX, fresh_name
@@ -48,7 +48,11 @@ def _may_lose_its_way(level: Level, symbol: str) -> bool:
     """In one place, items that are on cannot share a name. Those that are off have been given names of their own."""
     resource, loop = level.resources[symbol], level.symbols.loop(symbol)
     moves = any(loop and loop.counts_in(to_expression(resource.get(key))) for key in _PLACE)
-    return moves and not has_distinct_names(level.symbols, symbol)
+    others = (level.resources[other] for other in namesakes(level.symbols, symbol))
+    has_namesake_elsewhere = any(
+        moves or any(other.get(key) != resource.get(key) for key in _PLACE) for other in others
+    )
+    return has_namesake_elsewhere or (moves and not has_distinct_names(level.symbols, symbol))
 
 
 def _previous_batch(symbol: str, start: str, size: int) -> Iterator[Expr]:

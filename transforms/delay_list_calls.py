@@ -20,7 +20,7 @@ from armnorm.diagnostics import Path, Problem
 from armnorm.expressions.access import Use, replace_uses, uses_in
 from armnorm.expressions.bindings import fresh_name
 from armnorm.expressions.names import READS, SECURE_OUTPUTS
-from armnorm.expressions.nodes import Expr
+from armnorm.expressions.nodes import Expr, map_children
 from armnorm.rewriting.context import Context, Transform
 from armnorm.rewriting.moves import LateCall, Move
 from armnorm.rewriting.relays import Relay, with_outputs_shown
@@ -51,7 +51,9 @@ def delay_list_calls(level: Level, context: Context) -> Level:
 
     def answer(use: Use) -> Expr:
         target = None if is_list(use.call) else symbols.read_target(use.call)
-        return relays[target.symbol].answer(use.call, target) if target and target.symbol in relays else use.call
+        if target and target.symbol in relays:
+            return relays[target.symbol].answer(use.call, target)
+        return map_children(use.call, lambda arg: replace_uses(arg, READS, answer, (), use.tests))
 
     def through_relays(expression: Expr, path: Path) -> Expr:
         return replace_uses(expression, READS, answer)

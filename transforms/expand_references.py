@@ -57,7 +57,9 @@ def expand_references(level: Level, context: Context) -> Level:
         symbol = reads[0].target.symbol
         count = symbols.facts.constant(to_expression(resources[symbol]["copy"]["count"]))
         if count is not None and count <= _MAX_UNROLLED:
-            used: list[Keys] = members[node] if is_deployment(resources[symbol]) else [()]  # to unbox by name
+            used: list[Keys] = (
+                (members[node] or [("provisioningState",)]) if is_deployment(resources[symbol]) else [()]
+            )  # to unbox by name
             items = call("createArray", *(_item(symbols, node, Target(symbol, index), used) for index in range(count)))
             expanded[node] = _without_disabled(resources[symbol], items)
             continue
@@ -105,6 +107,7 @@ def _collector(template: Template, symbol: str, helper: str, item: Expr, conditi
         },
         outputs={"loop": {"type": "secureObject" if secure else "object", "value": {"items": items}}},
         condition=condition,
+        depends_on=[symbol],  # It may use no member of an item, and then reads none.
     )
 
 

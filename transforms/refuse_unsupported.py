@@ -115,6 +115,10 @@ def _supported(resource: Resource, path: Path, built_in: list[str], context: Con
     if "copy" in resource and "name" not in resource["copy"]:
         context.report("ARM207", "the loop has no `name`", (*path, "copy"))
         resource = resource | {"copy": resource["copy"] | {"name": "refused"}}
+    for key in ("name", "mode") if "copy" in resource and type(path[-1]) is str else ():
+        if is_computed(resource["copy"].get(key)):
+            context.report("ARM101", f"the loop's `{key}` is computed", (*path, "copy", key), "write it out")
+            resource = resource | {"copy": resource["copy"] | {key: "refused"}}
     if str(resource.get("method", "PUT")).upper() != "PUT":
         context.report("ARM103", "1.0 can only PUT a resource", (*path, "method"))
     if deployment_properties(resource).get("extensionConfigs"):

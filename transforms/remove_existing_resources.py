@@ -75,12 +75,12 @@ class _Removal:
 
     def _lowered_read(self, use: Use) -> Expr:
         target = self._symbols.read_target(use.call)
-        if not target or target.symbol not in self._existing:
-            return use.call
-        if self._is_late(target, use):
+        if target and target.symbol in self._existing and self._is_late(target, use):
             return self.relays[target.symbol].answer(use.call, target)
-        options = use.call.args[1:] or (self._symbols.part(target, "apiVersion"),)
-        return call(use.call.name, self._symbols.id_of(target), *options)
+        named, *options = (replace_uses(arg, READS, self._lowered_read, (), use.tests) for arg in use.call.args)
+        if target and target.symbol in self._existing:
+            named, options = self._symbols.id_of(target), options or [self._symbols.part(target, "apiVersion")]
+        return use.call if (named, *options) == use.call.args else call(use.call.name, named, *options)
 
     def _is_late(self, target: Target, use: Use | None) -> bool:
         return target.symbol in self._dependencies.delayed and use is not None and not is_list(use.call)

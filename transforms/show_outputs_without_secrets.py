@@ -10,12 +10,12 @@ from armnorm.analysis.secrecy import hiding
 from armnorm.analysis.types import SECURE_TYPES, Schema, Type
 from armnorm.diagnostics import Problem
 from armnorm.expressions.bindings import fresh_name
-from armnorm.expressions.names import functions
-from armnorm.expressions.nodes import FALSE, NULL, TRUE, Expr, all_in_turn, call, calls_in, is_null, negate
+from armnorm.expressions.nodes import FALSE, NULL, TRUE, Expr, all_in_turn, call, is_null, negate
 from armnorm.expressions.values import to_expression
 from armnorm.rewriting.boxes import boxed_output, whole_value
 from armnorm.rewriting.context import Context, Transform
 from armnorm.template.structure import lower_keys
+from armnorm.template.walk import loop_of
 
 _KEPT = ("metadata", "condition", "copy", "value")
 _HINT = "mark it @secure(), or give it a type without the secure member"
@@ -28,13 +28,16 @@ def show_outputs_without_secrets(level: Level, context: Context) -> Level:
         if not types.holds_secret(declared) or declared.kind in SECURE_TYPES:
             continue
         try:
-            value = to_expression(whole_value(declared.written))
+            loop, output = loop_of(declared.written), declared.written
+            value = (
+                loop.mapped(to_expression(output["copy"].get("input"))) if loop else to_expression(output.get("value"))
+            )
             if (is_hidden := hiding(declared, value, level)) == FALSE:
                 kept = {key: each for key, each in declared.written.items() if key in _KEPT}
                 changed[name] = {"type": declared.kind} | ({"nullable": True} if declared.is_nullable else {}) | kept
             elif is_hidden != TRUE and not context.is_root:
                 twins[name.lower()] = twin = fresh_name(f"{name}Shown", lower_keys(types.outputs | changed))
-                changed[twin] = _twin(declared, value, is_hidden)
+                changed[twin] = _twin(declared, is_hidden)
             elif is_hidden != TRUE and declared.kind != "array":  # erase_types refuses any secure array of the root.
                 message = f"2.0 hides the output '{name}' only while it holds a secret, and 1.0 cannot switch"
                 context.report("ARM107", message, ("outputs", name), _HINT)
@@ -44,9 +47,8 @@ def show_outputs_without_secrets(level: Level, context: Context) -> Level:
     return level.with_interface(level.interface._replace(twins=twins)) if twins else level
 
 
-def _twin(declared: Type, value: Expr, is_hidden: Expr) -> Schema:
-    if any("copy" in each.args[::2] for each in calls_in(value, functions("createObject"))):
-        raise Problem("ARM111", "its value has a loop, so no expression can tell whether it holds a secret")
+def _twin(declared: Type, is_hidden: Expr) -> Schema:
+    value = to_expression(whole_value(declared.written))
     is_hidden = all_in_turn(negate(is_null(value)), is_hidden) if declared.is_nullable else is_hidden
     condition = {key: each for key, each in declared.written.items() if key == "condition"}
     return {"type": "object", **condition, "value": boxed_output(declared.kind, call("if", is_hidden, NULL, value))}

@@ -8,7 +8,7 @@ from armnorm.analysis.reads import is_known_up_front
 from armnorm.analysis.symbols import Target
 from armnorm.diagnostics import Path
 from armnorm.expressions.access import Use
-from armnorm.expressions.bindings import Loop, fresh_name, lambda_names
+from armnorm.expressions.bindings import Loop
 from armnorm.expressions.nodes import FALSE, TRUE, Expr, all_in_turn, call, is_call
 from armnorm.template.structure import Template
 from armnorm.template.walk import loops_at
@@ -53,9 +53,7 @@ def happens(loops: Iterable[Loop], test: Expr) -> Expr:
     """Whether `test` holds for some item of the nested `loops`."""
     for loop in reversed(list(loops)):
         if loop.counts_in(test):
-            name = fresh_name("i", lambda_names(test))
-            each = call("lambda", name, loop.at(call("lambdaVariables", name), test))
-            test = call("contains", call("map", call("range", 0, loop.size), each), TRUE)
+            test = call("contains", loop.mapped(test), TRUE)
         else:
             test = all_in_turn(has_items(loop), test)
     return test

@@ -56,9 +56,9 @@ class Waits:
         forward, backward = defaultdict(list), defaultdict(list)
         for waiter, node in set(named):
             with suppress(Problem):  # spell_out_targets reports these.
-                for target in filter(None, (symbols.find(branch) for branch, _ in branches_of(node))):
-                    forward[waiter].append(target.symbol)
-                    backward[target.symbol].append(waiter)
+                for other in (each for branch, _ in branches_of(node) for each in _meant(symbols, branch)):
+                    forward[waiter].append(other)
+                    backward[other].append(waiter)
         return forward, backward
 
 
@@ -77,6 +77,11 @@ def has_distinct_names(symbols: Symbols, symbol: str) -> bool:
         return len(varying) == 1 or (isinstance(before, str) and not before[-1].isdigit())
 
     return all(map(shows_index, symbols.names(symbol)))
+
+
+def _meant(symbols: Symbols, node: Expr) -> list[str]:
+    target = symbols.find(node)
+    return [target.symbol] if target else [match.key for match in symbols.all_ids.matches(node)]
 
 
 def _is_index(node: Expr, loop: Loop) -> bool:

@@ -54,15 +54,18 @@ class _Hiding:
         if is_call(value, "if", 3):
             then, otherwise = (self.of(declared, branch, open_types) for branch in value.args[1:])
             return then if then == otherwise else call("if", value.args[0], then, otherwise)
-        if is_call(value, "map", 2) and is_call(each := value.args[1], "lambda") and not declared.prefix_items:
+        if (
+            is_call(value, "map", 2)
+            and is_call(each := value.args[1], "lambda")
+            and each.args
+            and not declared.prefix_items
+        ):
             if self._member(declared.items, each.args[-1], open_types) == FALSE:
                 return FALSE
         elif is_call(value, "createArray"):
             types = [*declared.prefix_items, *[declared.items] * len(value.args)]
             return any_of(self._member(kind, item, open_types) for kind, item in zip(types, value.args, strict=False))
-        if is_call(value, "createObject") and all(
-            type(key) is str and key.lower() != "copy" for key in value.args[::2]
-        ):
+        if is_call(value, "createObject") and all(type(key) is str for key in value.args[::2]):
             named = lower_keys(declared.properties)
             members = zip(value.args[::2], value.args[1::2], strict=False)
             return any_of(

@@ -58,7 +58,9 @@ def _places(level: Level, value: Any, path: Path, keys: tuple[str, ...]) -> Iter
         reads = [
             named_by(node, "variables") for site in level.sites(VARIABLES) for node in calls_in(site.node, VARIABLES)
         ]
-        if reads.count(name) == 1 and None not in reads:
+        functions = sites_in(level.template.get("functions"))
+        in_functions = any("variables" in text.lower() for text, _, _ in functions)
+        if reads.count(name) == 1 and None not in reads and not in_functions:
             yield from _places(level, level.template.get("variables"), ("variables",), (name, *keys))
     elif not keys:
         yield path

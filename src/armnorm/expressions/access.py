@@ -81,10 +81,13 @@ def replace_uses(
 
 @lru_cache(maxsize=CACHE_SIZE)
 def uses_in(node: Expr, wanted: Functions) -> tuple[Use, ...]:
+    """Each wanted call, also one that is the argument of another."""
     found: list[Use] = []
 
     def note(use: Use) -> Expr:
         found.append(use)
+        for arg in use.call.args:
+            replace_uses(arg, wanted, note, (), use.tests)
         return use.call
 
     replace_uses(node, wanted, note)

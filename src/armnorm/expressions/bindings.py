@@ -27,6 +27,12 @@ class Loop(NamedTuple):
     def counts_in(self, node: Expr) -> bool:
         return any(map(self.owns, calls_in(node, COPY_INDEXES)))
 
+    def mapped(self, item: Expr, variable: str = "i") -> Call:
+        """The array of what `item` is for each index."""
+        name = fresh_name(variable, lambda_names(item))
+        each = call("lambda", name, self.at(call("lambdaVariables", name), item))
+        return call("map", call("range", 0, self.size), each)
+
     def at(self, index: Expr, node: Expr) -> Expr:
         """`node` as the item at `index` sees it."""
 

@@ -27,9 +27,7 @@ def whole_value(output: Schema) -> Any:
     item = to_expression(output["copy"].get("input"))
     if any(map(loop.counts_in, calls_in(item, READS))):
         raise Problem("ARM111", "an array with secure members cannot read a resource for each item")
-    index = fresh_name("i", lambda_names(item))
-    each = call("lambda", index, loop.at(call("lambdaVariables", index), item))
-    return call("map", call("range", 0, loop.size), each)
+    return loop.mapped(item)
 
 
 def opened_if_boxed(value: Expr) -> Expr:

@@ -7,17 +7,15 @@ from typing import Any
 from armnorm.analysis.facts import DEPLOYMENT_NAME
 from armnorm.analysis.level import Level
 from armnorm.analysis.resource_ids import SCHEMAS, scope_of
-from armnorm.analysis.types import SECURE_TYPES, Schema
+from armnorm.analysis.types import SECURE_TYPES
 from armnorm.expressions.bindings import COPY_INDEX
 from armnorm.expressions.names import SECURE_OUTPUTS
 from armnorm.expressions.nodes import TRUE, Expr, call, get
-from armnorm.expressions.syntax import unparse
-from armnorm.expressions.values import to_expression, to_value
+from armnorm.expressions.values import to_value
 from armnorm.rewriting.context import Context
 from armnorm.rewriting.parameter_reads import read_through_variables
 from armnorm.rewriting.quoted_text import with_quoted_text_hoisted
 from armnorm.template.structure import DEPLOYMENT_TYPE, Resource, Template
-from armnorm.template.walk import loop_of, sites_in, with_sites
 
 API_VERSION = "2025-04-01"
 _NAME_LENGTH = 64 - len("-") - 13  # A deployment's name has 64 characters, and uniqueString() takes 13.
@@ -87,14 +85,3 @@ def helper_output(helper: Expr, name: str, *, secure: bool = False) -> Expr:
     if secure:
         return get(call(SECURE_OUTPUTS, helper, API_VERSION), name)
     return get(call("reference", helper), "outputs", name, "value")
-
-
-def as_member(key: str, output: Schema) -> dict[str, Any]:
-    """An object that holds an output's value under `key`. The output's loop becomes a property loop."""
-    if not (loop := loop_of(output)):
-        return {key: output.get("value")}
-    each, renamed = [output["copy"].get("input")], []
-    for written, path, is_key in sites_in(each):
-        node = loop.at(call("copyIndex", key), to_expression(written))
-        renamed.append((unparse(node) if is_key else to_value(node), path, is_key))
-    return {"copy": [{"name": key, "count": output["copy"]["count"], "input": with_sites(each, renamed)[0]}]}

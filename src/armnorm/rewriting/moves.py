@@ -8,14 +8,14 @@ from armnorm.analysis.facts import condition_of
 from armnorm.analysis.level import Level
 from armnorm.analysis.mentions import Mention, happens
 from armnorm.analysis.symbols import Target
-from armnorm.diagnostics import Path, Problem
+from armnorm.diagnostics import Path, Problem, has_errors
 from armnorm.expressions.access import Use, only_members, replace_uses
 from armnorm.expressions.bindings import COPY_INDEX, Loop, fresh_name, has_free_lambda_variable
 from armnorm.expressions.names import ANY, LATE, functions
 from armnorm.expressions.nodes import NULL, TRUE, Call, Expr, all_in_turn, any_of, call, get, named_by, negate
 from armnorm.expressions.values import to_value
 from armnorm.rewriting.context import Context
-from armnorm.rewriting.helper_deployments import as_member, helper_deployment, helper_output, slug
+from armnorm.rewriting.helper_deployments import helper_deployment, helper_output, slug
 from armnorm.rewriting.relays import Relay
 from armnorm.template.structure import Resource, without
 
@@ -41,6 +41,7 @@ class Move:
         for each in late_calls:
             if each.mention.use:
                 self._by_call[each.mention.use.call].append(each)
+        self._made: set[Call] = set()
         self._passed: dict[tuple[Expr, Loop | None], str] = {}
 
     def resource(self, symbol: str, relay: Relay) -> Resource:
@@ -58,12 +59,14 @@ class Move:
         output = self._template["outputs"][name]
         is_secure = self._level.types.holds_secret(self._level.types.outputs[name])
         moved = self._moved(output, ("outputs", name))
-        # In an object, any value can pass: also null, or an array with a secure member.
-        inner = {"type": "secureObject" if is_secure else "object", "value": as_member("value", moved)}
-        read = get(helper_output(symbol, "result", secure=is_secure), "value")
-        return self._helper("read", symbol, output, outputs={"result": inner}), without(output, "copy") | {
-            "value": read
-        }
+        read = helper_output(symbol, "result", secure=is_secure)
+        if "copy" in moved:
+            inner = {"type": "array", "copy": moved["copy"]}  # A secure one has been boxed by now, or is refused.
+        else:  # In an object, any value can pass, also null.
+            inner = {"type": "secureObject" if is_secure else "object", "value": {"value": moved.get("value")}}
+            read = get(read, "value")
+        helper = self._helper("read", symbol, output, outputs={"result": inner})
+        return helper, without(output, "copy") | {"value": read}
 
     def _is_unsure(self, late: LateCall) -> bool:
         """It waits only for some parameters. Waiting always could close a cycle, or name an item of an empty loop."""
@@ -87,6 +90,8 @@ class Move:
                         f"in 1.0, listing '{target.symbol}' would wait for its parent, the caller",
                         _READ_IN_A_MODULE,
                     )
+                if read.use and read.use.call not in self._made and not has_errors(self._context.diagnostics):
+                    raise Problem("ARM112", f"the call to '{target.symbol}' stands inside another read, or holds one")
                 if self._is_unsure(LateCall(read, when)):
                     continue
                 waits += (
@@ -121,6 +126,7 @@ class Move:
     def _late_call(self, use: Use, path: Path, inner_loops_start: int) -> Expr:
         """A read makes the helper wait only while it is evaluated. `dependsOn` would also fetch what 2.0 skips."""
         node, calls = use.call, self._by_call[use.call]
+        self._made.add(node)
         for late in calls:
             target = late.mention.target
             declared = self._symbols.resources[target.symbol]

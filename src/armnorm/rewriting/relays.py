@@ -14,8 +14,11 @@ from armnorm.expressions.access import only_members
 from armnorm.expressions.bindings import fresh_name
 from armnorm.expressions.names import LIST
 from armnorm.expressions.nodes import TRUE, Call, Expr, call, get
-from armnorm.rewriting.helper_deployments import as_member, helper_deployment, helper_output, slug
+from armnorm.expressions.syntax import unparse
+from armnorm.expressions.values import to_expression, to_value
+from armnorm.rewriting.helper_deployments import helper_deployment, helper_output, slug
 from armnorm.template.structure import Resource, is_deployment, lower_keys, without
+from armnorm.template.walk import loop_of, sites_in, with_sites
 
 
 class Relay:
@@ -84,7 +87,7 @@ def with_outputs_shown(before: Level, after: Level) -> Level:
         values: dict[str, Any] = {}
         for name, output in outputs.items():
             keys[name] = fresh_name(slug(name), {"copy", *map(str.lower, keys.values())})
-            member = as_member(keys[name], output)
+            member = _as_member(keys[name], output)
             values |= {"copy": values.get("copy", []) + member["copy"]} if "copy" in member else member
         read = helper_output(symbol, "values")
         shown = {name: without(output, "copy") | {"value": get(read, keys[name])} for name, output in outputs.items()}
@@ -99,3 +102,14 @@ def with_outputs_shown(before: Level, after: Level) -> Level:
         )
         after = after.with_entries("resources", {symbol: helper}).with_entries("outputs", shown)
     return after
+
+
+def _as_member(key: str, output: Schema) -> dict[str, Any]:
+    """An object that holds an output's value under `key`. The output's loop becomes a property loop."""
+    if not (loop := loop_of(output)):
+        return {key: to_value(to_expression(output.get("value")))}  # As JSON, a key `copy` would start a loop.
+    each, renamed = [output["copy"].get("input")], []
+    for written, path, is_key in sites_in(each):
+        node = loop.at(call("copyIndex", key), to_expression(written))
+        renamed.append((unparse(node) if is_key else to_value(node), path, is_key))
+    return {"copy": [{"name": key, "count": output["copy"]["count"], "input": with_sites(each, renamed)[0]}]}

@@ -5,7 +5,7 @@ from itertools import product
 from typing import Any
 
 from armnorm.analysis.facts import condition_of
-from armnorm.analysis.id_choices import Choice, certainly_named, if_named, possibly_named
+from armnorm.analysis.id_choices import Choice, certainly_named, if_named, possibly_named, symbols_behind
 from armnorm.analysis.level import Level
 from armnorm.analysis.symbols import Symbols, Target
 from armnorm.diagnostics import Path, Problem
@@ -94,21 +94,23 @@ class _Reads:
         first, options = node.args[0], node.args[1:]
         if node.name == "references" or not (options or self._symbols.is_id(first)):
             raise Problem("ARM110", f"the argument of {node.name}() is computed, and may be a symbolic name or an id")
-        if not self._leaving:
-            return node
         symbols = self._symbols
         # With an API version, an id can be read whether or not it is declared, and even while its declaration is off.
         choices = [
             Choice(
                 target, symbols.part(target, "condition", True) if options and target.symbol in self._delayed else TRUE
             )
-            for target in certainly_named(symbols, first, self._leaving)[:1]
+            for target in (certainly_named(symbols, first, self._leaving)[:1] if self._leaving else ())
         ]
-        for symbol in () if choices else possibly_named(symbols, first, self._delayed if options else self._leaving):
+        for symbol in (
+            ()
+            if choices or not self._leaving
+            else possibly_named(symbols, first, self._delayed if options else self._leaving)
+        ):
             if symbol != self._owner and (node.name != SECURE_OUTPUTS or is_deployment(symbols.resources[symbol])):
                 choices.append(if_named(symbols, first, symbol))
         result: Expr = node
-        for target, test in reversed(choices):
+        for target, test in reversed([*symbols_behind(symbols, first), *choices]):
             by_symbol = call(node.name, target.spelled(), *options)
             result = by_symbol if test == TRUE else call("if", test, by_symbol, result)
         return result
