@@ -24,8 +24,8 @@ def match(offer: Inspected) -> Iterator[Finding]:
 RULE = Rule(
     "ARM304",
     CODES["ARM304"],
-    "Partner Center adds its tracking id only to a main template without nested deployments, and otherwise reports "
-    "`AzureAppCannotAddTrackingId` ([Microsoft](https://learn.microsoft.com/partner-center/marketplace-offers/azure-"
-    "partner-customer-usage-attribution)).",
+    "Partner Center adds the id itself, but publishers get `AzureAppCannotAddTrackingId` where the template has "
+    "nested deployments. It counts only in the main template "
+    "([Microsoft](https://learn.microsoft.com/partner-center/marketplace/azure-partner-customer-usage-attribution)).",
     match,
 )
