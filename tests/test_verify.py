@@ -367,3 +367,30 @@ def test_a_module_of_another_level_must_have_ended_before_it_is_read():
         template([first, module("m", template([reader(v=read)]), dependsOn=waits)]) for waits in (["first"], [])
     )
     assert armnorm.verify(before, after).verdict == "inconclusive"
+
+
+@pytest.mark.parametrize(("changed", "verdict"), [("toLower(X)", "different"), ("take(X, 99)", "inconclusive")])
+def test_a_changed_run_time_value(changed, verdict):
+    before, after = (
+        template([site("a"), reader(v=f"[{text}]".replace("X", "reference('a').x"))]) for text in ("X", changed)
+    )
+    assert armnorm.verify(before, after).verdict == verdict
+
+
+def test_an_output_that_may_be_null_at_run_time_must_not_become_plain():
+    value, read = "[tryGet(reference('a'), 'x')]", reader(v="[tryGet(reference('m').outputs.o, 'value')]")
+    before = template(
+        {"m": module("m", template({"a": site("a")}, outputs={"o": output(value, nullable=True)})), "r": read}
+    )
+    after = template([module("m", template([site("a")], outputs={"o": output(value)})), read])
+    assert (armnorm.verify(before).verdict, armnorm.verify(before, after).verdict) == ("equivalent", "inconclusive")
+
+
+@pytest.mark.parametrize("declared", [{"type": "text"}, {"$ref": "#/nowhere"}])
+def test_an_invalid_declaration_ends_in_a_verdict(declared):
+    valid, invalid = (template({"a": site("a")}, parameters={"p": each}) for each in (STRING, declared))
+    assert (armnorm.verify(valid, invalid).verdict, armnorm.verify(invalid, valid).verdict) == (
+        "different",
+        "inconclusive",
+    )
+    assert armnorm.diff(valid, invalid).undecided

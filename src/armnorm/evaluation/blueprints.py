@@ -1,5 +1,6 @@
 """A template, read once for any number of evaluations, and the files that its links lead to."""
 
+import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -12,9 +13,10 @@ from armnorm.evaluation.scope import is_property_loop
 from armnorm.evaluation.values import lookup
 from armnorm.template.documents import kind_of
 from armnorm.template.normalizing import RESOURCE, TEMPLATE, normalized
-from armnorm.template.structure import Resource, Template, deployment_properties, resources_in
+from armnorm.template.structure import Resource, Template, deployment_properties, lower_keys, resources_in
 
 _VERSIONS = ("1.9-experimental", "1.10-experimental", "2.0", "2.1-experimental", "2.2-experimental")
+_SCHEMA, _VERSION = re.compile(r"(?i)deploymentTemplate\.json#?$"), re.compile(r"[0-9]+(\.[0-9]+){3}")
 _SECTIONS_OF_2_0 = {"definitions", "imports", "extensions", "asserts"}
 _TYPE_KEYS_OF_2_0 = {"nullable", "$ref", "properties", "items", "additionalProperties", "prefixItems", "discriminator"}
 OBJECT_WITHOUT_VERSION = "`resources` is an object, but there is no `languageVersion`"
@@ -45,6 +47,7 @@ class Blueprint:
         except Refusal as refusal:
             raise Malformed(f"the template is malformed: {refusal.diagnostics[0].message}") from None
         self.source = source
+        self._lists_resources = "resources" in lower_keys(written)
         self.version: Any = self.template.get("languageVersion")
         self._modules: dict[Path, Blueprint] = {}
 
@@ -114,6 +117,9 @@ class Blueprint:
         return [
             *(f"the key `{key}` is unknown" for key in sorted(unknown)),
             *["the `languageVersion` is unknown"] * (bool(self.version) and self.version not in _VERSIONS),
+            *["there is no `resources`"] * (not self._lists_resources),
+            *["the `$schema` is no template's"] * (not _SCHEMA.search(template["$schema"])),
+            *["the `contentVersion` is no version"] * (not _VERSION.fullmatch(str(template["contentVersion"]))),
             *[OBJECT_WITHOUT_VERSION] * (isinstance(resources, dict) and not self.version),
         ]
 

@@ -5,8 +5,11 @@ from typing import Any, Literal, NamedTuple
 
 from armnorm.diagnostics import Path, jmespath_of
 from armnorm.evaluation.display import MASK, shown_key, spelled
+from armnorm.evaluation.errors import Failure
+from armnorm.evaluation.instances import instantiated
 from armnorm.evaluation.terms import equals
 from armnorm.evaluation.values import MISSING, Symbolic, canonical, is_concrete, is_op, key_value, origins_in
+from armnorm.functions import Undecided
 
 Change = Literal["added", "removed", "renamed", "narrowed", "widened", "changed"]
 
@@ -49,11 +52,23 @@ def in_values(old: Any, new: Any, at: Difference, *, is_secret: bool = False) ->
     elif canonical(old) != canonical(new):
         is_secret = is_secret or bool(origins_in([old, new]))
         texts = ["absent" if value is MISSING else MASK if is_secret else spelled(value) for value in (old, new)]
-        is_certain = (
-            old is MISSING or new is MISSING or all(map(_is_plain_source, (old, new))) or equals(old, new) is False
-        )
+        is_certain = old is MISSING or new is MISSING or equals(old, new) is False or _can_differ(old, new)
         message = f"{texts[0]} {'became' if is_certain else 'may differ from'} {texts[1]}"
         yield at._replace(message=message, is_certain=is_certain and at.is_certain)
+
+
+def _can_differ(old: Any, new: Any) -> bool:
+    """They are two run-time values, or are made from one, and come out differently for some text in its place."""
+    if _is_plain_source(old) and _is_plain_source(new):
+        return True
+    first, second = (side.sources if isinstance(side, Symbolic) else () for side in (old, new))
+    if first != second or len(first) != 1:
+        return False
+    try:
+        results = instantiated([old, new], {first[0]: "Some Text"})
+    except (Failure, Undecided):
+        return False
+    return all(isinstance(result, str) for result in results) and bool(results[0] != results[1])
 
 
 def _is_plain_source(value: Any) -> bool:

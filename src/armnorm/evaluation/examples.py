@@ -7,7 +7,8 @@ from hashlib import blake2b
 from typing import Any
 
 from armnorm.evaluation.declarations import Type
-from armnorm.evaluation.values import Symbolic, as_key, key_value
+from armnorm.evaluation.instances import with_values
+from armnorm.evaluation.values import Symbolic
 from armnorm.functions.values import INT64
 
 _MAX_DEPTH = 6
@@ -176,12 +177,3 @@ def _putting(holder: Any, key: Any) -> Callable[[Any], Any]:
 
 def _chained(first: Callable[[Any], Any], then: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return lambda value: then(first(value))
-
-
-def with_values(value: Any, value_of: Callable[[Symbolic], Any]) -> Any:
-    """Replaces each symbolic leaf and key."""
-    if isinstance(value, dict):
-        return {as_key(with_values(key_value(k), value_of)): with_values(item, value_of) for k, item in value.items()}
-    if isinstance(value, list):
-        return [with_values(item, value_of) for item in value]
-    return value_of(value) if isinstance(value, Symbolic) else value

@@ -8,10 +8,10 @@ from typing import Any
 from armnorm.evaluation.assumptions import Assumptions
 from armnorm.evaluation.coverage import Reach
 from armnorm.evaluation.errors import Failure, Inconclusive, Stop
-from armnorm.evaluation.examples import with_values
+from armnorm.evaluation.instances import instantiated, with_values
 from armnorm.evaluation.parameter_sets import Option, ParameterSet, ParameterSets, Values, as_arguments, with_options
 from armnorm.evaluation.places import id_key, segments_of
-from armnorm.evaluation.risks import disputed_values, instantiated
+from armnorm.evaluation.risks import disputed_values
 from armnorm.evaluation.terms import parts_of
 from armnorm.evaluation.trace import Trace
 from armnorm.evaluation.trials import Arguments, Outcome, Pair
@@ -20,7 +20,7 @@ from armnorm.evaluation.values import Symbolic, canonical, is_concrete, is_op, l
 # Each phase ends at this many sets or steps in all. Steps, unlike seconds, give the same verdict on every machine.
 _FOR_EVERY_OPTION = (150, 3_000_000)
 _FOR_LEADS = (200, 1_500_000)
-_FOR_ONE_AT_A_TIME = (100, 400_000)
+_FOR_ONE_AT_A_TIME = (100, 250_000)
 
 
 class Exploration:

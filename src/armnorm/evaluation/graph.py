@@ -129,7 +129,9 @@ class Graph:
                 self._declare(declared.get("resources", ()), (*item.path, "resources"), item.scope, item)
 
     def _add_loop(self, loop: _Loop, key: Any) -> None:
-        namesakes = self._loops[loop.declared["copy"].get("name", "").lower()]
+        if "name" not in loop.declared["copy"]:
+            raise Malformed("the loop has no name")
+        namesakes = self._loops[loop.declared["copy"]["name"].lower()]
         namesakes.append(loop)
         if self._is_symbolic:
             if namesakes[1:]:

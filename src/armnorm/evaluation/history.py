@@ -31,7 +31,7 @@ def _by_id(trace: Trace) -> dict[str, list[Record]]:
 def in_deployments(before: Trace, after: Trace) -> Iterator[Difference]:
     old, new = _by_id(before), _by_id(after)
     for key, records in old.items():
-        for record in records:
+        for record in (record for record in records if record.parent):
             found = [list(in_values(record.settings, twin.settings, _about(record, ""))) for twin in new.get(key, ())]
             is_certain = not isinstance(record.id, Symbolic)
             yield from min(found, key=len, default=[_about(record, "is gone", change="removed", is_certain=is_certain)])
@@ -41,7 +41,7 @@ def in_deployments(before: Trace, after: Trace) -> Iterator[Difference]:
     for key, records in new.items():
         if len(records) > (len(old[key]) if key in old else most):
             yield _about(records[0], f"{len(records)} deployments share this name", change="added")
-        for record in () if key in old else records:
+        for record in (record for record in records if key not in old and record.parent):
             yield from _in_added(record, places)
 
 

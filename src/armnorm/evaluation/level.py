@@ -160,6 +160,7 @@ class Level:
             value = Symbolic("parameter", name, identity=name.lower())
         if value is not None or not kind.is_nullable:  # `validate` skips a null parameter.
             value = self.checked(value, kind, f"the parameter '{name}'")
+            self.require_present(value, kind)
         record.history[key] = value
         if kind.hides(value):
             record.hidden.add(key)
@@ -174,6 +175,12 @@ class Level:
         """`value`, with its secure parts marked, if it fits the type."""
         declared.check(value := declared.marked(bounded(value)), where, self)
         return value
+
+    def require_present(self, value: Any, declared: Type) -> None:
+        """A deployment that succeeds had no null here."""
+        if declared.kind and not declared.is_nullable and is_op(test := is_null(value), "equals"):
+            self.trace.take(Risk(test, True))
+            self.assumptions.limit(test.args[0], "not null", lambda other: other is not None)
 
     def hold(self, value: Symbolic, declared: Type) -> None:
         self.trace.held.setdefault(value, {})[declared] = None

@@ -41,6 +41,7 @@ def evaluated_outputs(blueprint: Blueprint, level: Level, record: Record) -> dic
             if is_op(value, "if") and declared.kind and not declared.is_nullable:
                 value = in_each_branch(value, _not_null)
             value = level.checked(value, declared, f"the output '{name}'")
+            level.require_present(value, declared)
         outputs[name] = {
             "type": "Secure" * declared.is_secure + (declared.kind or "object").title(),
             "value": value,

@@ -32,7 +32,8 @@ class Possibilities:
         self._possible: set[Path] = set()
         self._open: set[Path] = set()  # modules that were not looked into
         self._unknowns = 0
-        self._visit(program.root, {name: {"value": self._unknown()} for name in program.root.parameters})
+        names = program.root.template.get("parameters", ())
+        self._visit(program.root, {name: {"value": self._unknown()} for name in names})
 
     def rules_out(self, source: Path) -> bool:
         for prefix in (source[:length] for length in range(2, len(source) + 1)):

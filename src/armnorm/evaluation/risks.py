@@ -12,59 +12,21 @@ from itertools import islice
 from typing import Any
 
 from armnorm.evaluation.assumptions import Assumptions
-from armnorm.evaluation.builtins import apply
 from armnorm.evaluation.declarations import Type
 from armnorm.evaluation.differences import Difference
 from armnorm.evaluation.display import spelled
 from armnorm.evaluation.errors import Failure
-from armnorm.evaluation.examples import Examples, with_values
-from armnorm.evaluation.terms import choice, is_null, member, text
+from armnorm.evaluation.examples import Examples
+from armnorm.evaluation.instances import Values, instantiated
+from armnorm.evaluation.terms import is_null, member
 from armnorm.evaluation.trace import Guard, Risk, Trace
 from armnorm.evaluation.values import Symbolic, is_concrete, is_marker, is_op, leaves, may_be_null, terms_in
-from armnorm.functions import FUNCTIONS, Lambda, Undecided
+from armnorm.functions import Undecided
 
 _MAX_VALUES = 24
 _GUID = "0a1b2c3d-0000-4000-8000-00000000abcd"
 _OF_EACH_KIND: tuple[Any, ...] = ("other", 1, True, [], {}, None)
 _LONG_TEXT = "x" * 300
-Values = dict[Symbolic, Any]
-
-
-def instantiated(value: Any, values: Values) -> Any:
-    """What `value` comes to, if the symbolic values in `values` are known."""
-    known = dict(values)
-
-    def value_of(term: Symbolic) -> Any:
-        if term not in known:
-            known[term] = computed(term)
-        return known[term]
-
-    def inner(part: Any) -> Any:
-        return with_values(part, value_of)
-
-    def as_lambda(term: Symbolic) -> Lambda:
-        *variables, body = term.args
-        return Lambda(
-            len(variables), lambda *given: instantiated(body, values | dict(zip(variables, given, strict=True)))
-        )
-
-    def computed(term: Symbolic) -> Any:
-        op, args = term.op, term.args
-        if op == "if":
-            return choice(inner(args[0]), lambda: inner(args[1]), lambda: inner(args[2]))
-        if op in ("and", "or"):  # It stops at the first argument that settles it.
-            rest = Symbolic(op, *args[1:]) if args[2:] else args[1]
-            branches = (lambda: inner(rest), lambda: op == "or")
-            return choice(inner(args[0]), *(branches if op == "and" else branches[::-1]))
-        if op in ("get", "item"):  # It stands for `tryGet` too. A strict read is a risk of its own.
-            return member(inner(args[0]), inner(args[1]), default=None)
-        if op == "text":
-            return text(apply("format", ["{0}", inner(arg)]) for arg in args)
-        if op not in FUNCTIONS:
-            return term
-        return apply(op, [as_lambda(arg) if is_op(arg, "lambda") else inner(arg) for arg in args], lambda: list(args))
-
-    return inner(value)
 
 
 def _may_fail(risk: Risk, guards: tuple[Guard, ...], values: Values) -> bool:

@@ -87,6 +87,8 @@ def is_op(value: Any, op: str) -> bool:
 
 
 def may_be_null(value: Any) -> bool:
+    if is_op(value, "get") and is_op(value.args[0], "resource") and value.args[1] == "properties":
+        return False
     return value is None or (isinstance(value, Symbolic) and value.op in _MAY_BE_NULL)
 
 

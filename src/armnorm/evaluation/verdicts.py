@@ -6,7 +6,7 @@ from typing import NamedTuple
 from armnorm.diagnostics import jmespath_of
 from armnorm.diagnostics.limits import deep_input_allowed
 from armnorm.evaluation.assumptions import Assumptions
-from armnorm.evaluation.blueprints import Program
+from armnorm.evaluation.blueprints import Blueprint, Program
 from armnorm.evaluation.coverage import Coverage, Reach, unexplained
 from armnorm.evaluation.deployment import start_of
 from armnorm.evaluation.errors import Failure, Rejection, Stop
@@ -65,6 +65,14 @@ def compare(
     return run.verification(is_generated=not given)
 
 
+def _fault_of(root: Blueprint) -> Stop | None:
+    try:
+        root.doubts  # noqa: B018 - it raises where ARM refuses the level
+    except Stop as stop:
+        return stop
+    return None
+
+
 class _Run:
     def __init__(self, judge: Judge) -> None:
         self._judge, self._pair = judge, judge.pair
@@ -86,6 +94,8 @@ class _Run:
 
     def compare_declarations(self) -> None:
         before, after = self._roots
+        if (fault := _fault_of(after)) and not _fault_of(before):
+            self._record(Trial(_DECLARATIONS, "different", f"only the result fails: {fault.message}", fault.path), [])
         for found in in_interface(before, after):
             self._record(Trial(_DECLARATIONS, "different", found.message, found.path), [])
         self._sets = ParameterSets(list(before.parameters.values()), self._pair.target)
