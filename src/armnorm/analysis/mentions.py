@@ -52,10 +52,7 @@ def read_mention(template: Template, facts: Facts, target: Target, use: Use, pat
 def happens(loops: Iterable[Loop], test: Expr) -> Expr:
     """Whether `test` holds for some item of the nested `loops`."""
     for loop in reversed(list(loops)):
-        if loop.counts_in(test):
-            test = call("contains", loop.mapped(test), TRUE)
-        else:
-            test = all_in_turn(has_items(loop), test)
+        test = call("contains", loop.mapped(test), TRUE) if loop.counts_in(test) else all_in_turn(has_items(loop), test)
     return test
 
 
