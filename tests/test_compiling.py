@@ -81,3 +81,16 @@ def test_the_library_and_the_action_do_the_same(compiler, folder, monkeypatch):
     (folder / "called").unlink()
     assert Runner(folder)(path="offer/main.bicep", no_restore="true").outputs["warnings"] == "2"
     assert "--no-restore" in (folder / "called").read_text()
+
+
+def test_a_private_file_that_bicep_loads_fails_the_package(armnorm_command, compiler, save):
+    variables = compiler()
+    save(
+        "// loadTextContent('old.env')\nmodule m 'm/a.bicep' = {}\nvar a = loadTextContent('ca.crt')",
+        "offer/main.bicep",
+    )
+    save("var url = 'https://x'\nvar a = loadFileAsBase64( '../.env')", "offer/m/a.bicep")
+    save("var a = loadTextContent('prod.env')", "offer/unused.bicep")
+    query = "diagnostics[?severity=='error'].[code, file, line]"
+    done = armnorm_command("package", "offer", "-o", "offer.zip", "--query", query, env=variables)
+    assert (done.returncode, json.loads(done.stdout)) == (1, [["ARM516", "offer/m/a.bicep", 2]])

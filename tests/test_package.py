@@ -255,6 +255,33 @@ def test_what_waits_for_the_old_tracking_id_follows_it(offer, save):
     assert json.loads(contents()["mainTemplate.json"])["resources"] == document(TRACKING_ID)["resources"]
 
 
+OLD_ID = "pid-11111111-2222-4333-8444-555555555555-partnercenter"
+
+
+@pytest.mark.parametrize("name", [OLD_ID, "[variables('id')]"])
+@pytest.mark.parametrize(
+    "dependency",
+    [OLD_ID, "[variables('id')]", f"[resourceId('Microsoft.Resources/deployments', concat('pid', '{OLD_ID[3:]}'))]"],
+)
+def test_the_old_tracking_id_is_followed_however_it_is_spelled(offer, save, name, dependency):
+    document = main(script(arguments="[variables('id')]") | {"dependsOn": [dependency]}, variables={"id": OLD_ID})
+    save(document | {"resources": [tracking(name), *document["resources"][1:]]}, "offer/mainTemplate.json")
+    armnorm.package(offer, "offer.zip", tracking_id=TRACKING_ID)
+    waiting = json.loads(contents()["mainTemplate.json"])["resources"][-1]
+    assert (TRACKING_ID in waiting["dependsOn"][0], waiting["properties"]["arguments"]) == (True, "[variables('id')]")
+
+
+def test_a_tracking_id_that_is_switched_off_is_switched_on_and_a_second_one_refused(offer, save):
+    document = main()
+    document["resources"][0]["condition"] = False
+    save(document, "offer/mainTemplate.json")
+    armnorm.package(offer, "offer.zip", tracking_id=TRACKING_ID)
+    assert json.loads(contents()["mainTemplate.json"])["resources"][0] == tracking()
+    save(main(tracking(OLD_ID)), "offer/mainTemplate.json")
+    with pytest.raises(armnorm.Refusal, match="ARM509"):
+        armnorm.package(offer, "offer.zip", tracking_id=TRACKING_ID)
+
+
 def test_a_module_that_is_named_like_a_tracking_id_keeps_its_name(offer, save):
     save(without_tracking(call("pid-controller", linked(script() | {"location": "global"}))), "offer/mainTemplate.json")
     armnorm.package(offer, "offer.zip", tracking_id=GUID)

@@ -103,6 +103,7 @@ NAMES_A = {
             as_arguments({"base": f"[{BASE}]", "file": "scripts/a.sh"}),
         )
     ),
+    "member-of-null": using(url("'scripts/', coalesce(tryGet(null(), 'name'), 'a'), '.sh'")),
     "module-output": main(
         call(
             "m",

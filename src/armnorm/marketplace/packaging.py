@@ -12,6 +12,7 @@ from armnorm.diagnostics import Diagnostic, Refusal, diagnostic
 from armnorm.diagnostics.limits import MAX_FILE_BYTES, deep_input_allowed
 from armnorm.marketplace import archive
 from armnorm.marketplace.certification import OfferFile, certify
+from armnorm.marketplace.contents.bicep_loads import private_loads
 from armnorm.marketplace.contents.candidates import Candidates
 from armnorm.marketplace.contents.secrets import secret_in
 from armnorm.marketplace.contents.selection import Loaded, Selection
@@ -112,6 +113,7 @@ def build(path: str, output: str, options: Options, own: PackageOptions) -> Pack
     made = {name: OfferFile(data, *selection.templates[name]) for name, data in templates.items()}
     made[UI] = OfferFile(ui.source.data, ui.source)
     found += _embedded_secrets(made)
+    found += private_loads(main.source.path) if main.source.is_bicep else ()
     made |= _json_files(folder, {VIEW: copied[VIEW]} if VIEW in copied else {})
     found += certify(made | dict(_json_files(folder, copied)), service_catalog=own.service_catalog)
     found = refuse_if_needed(list(dict.fromkeys(found)), options)

@@ -1,13 +1,13 @@
 """The empty deployment by whose name Microsoft credits an offer's usage to its publisher."""
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from armnorm.diagnostics import Path, Problem, Refusal, diagnostic
-from armnorm.expressions.nodes import Expr, map_children
+from armnorm.expressions.nodes import Call, Expr, map_children
 from armnorm.expressions.syntax import is_expression, parse, unparse
 from armnorm.marketplace.contents.scope import Scope, Steps
-from armnorm.marketplace.contents.values import texts_of
+from armnorm.marketplace.contents.values import HOLE, Doubt, texts_of
 from armnorm.template.normalizing import normalized
 from armnorm.template.structure import (
     DEPLOYMENT_TYPE,
@@ -18,6 +18,7 @@ from armnorm.template.structure import (
     module_body,
     resources_in,
     with_value,
+    without,
 )
 
 _SUFFIX = "-partnercenter"
@@ -37,12 +38,18 @@ def deployment_name(tracking_id: str) -> str:
 def with_tracking(document: Template, name: str) -> Template:
     """`document` itself, if it has that deployment already."""
     level = normalized(document)
-    if any(deployment_properties(each) and each.get("name") == name for _, each in resources_in(level)):
-        return document
+    scope = Scope(level, "", None, Steps())
     try:
-        if path := _to_correct(level):
-            old = level["resources"][path[1]]["name"]
-            return dict(with_value(_renamed(level, old, name, level), (*path, "name"), name))
+        named = (path for path, each in resources_in(level) if deployment_properties(each) and each.get("name") == name)
+        guessed = _to_correct(level, scope)
+        if path := next(named, guessed):
+            resource = dict(resources_in(level))[path]
+            is_off = (_constant(resource.get("condition"), scope) or "").lower() == "false"  # Pruning would drop it.
+            if resource["name"] == name and not is_off:
+                return document
+            renamed = _Renaming(resource["name"], name, scope).applied_to(level)
+            corrected = without(dict(resources_in(renamed))[path], *(["condition"] if is_off else []))
+            return dict(with_value(renamed, path, corrected | {"name": name}))
     except Problem as problem:
         raise Refusal([problem.at(("resources",))]) from None
     resources, added = level.get("resources", []), _tracking_deployment(level, name)
@@ -54,9 +61,8 @@ def with_tracking(document: Template, name: str) -> Template:
     return level | {"resources": resources | {symbol: added}}
 
 
-def _to_correct(level: Template) -> Path | None:
+def _to_correct(level: Template, scope: Scope) -> Path | None:
     """Several ids without the suffix are the publisher's own counters, and a deployment with resources is no id."""
-    scope = Scope(level, "", None, Steps())
     names = {
         path: [each.pattern.lower() for each in texts_of(scope.value(resource["name"]))]
         for path, resource in resources_in(level)
@@ -75,35 +81,42 @@ def _is_empty_deployment(resource: Resource) -> bool:
     return type(body) is dict and not lower_keys(body).get("resources") and "copy" not in resource
 
 
-def _renamed(data: Any, old: str, new: str, level: Template, *, is_dependency: bool = False) -> Any:
-    """Whatever waits for the deployment, or reads it, follows it to its new name."""
-    if type(data) is list:
-        return [_renamed(item, old, new, level, is_dependency=is_dependency) for item in data]
-    if type(data) is dict:
-        is_module = type(data.get("type")) is str and module_body(data, level) is not None
-        own = with_value(data, ("properties", "template"), None) if is_module else data
-        renamed = {key: _renamed(own[key], old, new, level, is_dependency=key == "dependsOn") for key in own}
-        return with_value(renamed, ("properties", "template"), data["properties"]["template"]) if is_module else renamed
-    if is_expression(data):
-        return _renamed_in(data, old, new, is_dependency=is_dependency)
-    if is_dependency and type(data) is str and f"/{data}".lower().endswith(f"/{old}".lower()):
-        return data[: -len(old)] + new
-    return data
+def _constant(data: Any, scope: Scope) -> str | None:
+    first, *others = texts_of(scope.value(data))
+    return None if others or first.doubt != Doubt.NONE or HOLE in first.pattern else first.pattern
 
 
-def _renamed_in(expression: str, old: str, new: str, *, is_dependency: bool) -> str:
-    was = parse(old) if is_expression(old) else old
+class _Renaming(NamedTuple):
+    """Whatever waits for the deployment, or reads it, follows it to its new name. `old` is as written."""
 
-    def rename(node: Expr, *, is_in_an_id: bool) -> Expr:
-        if is_in_an_id and type(node) is str and type(was) is str and f"/{node}".lower().endswith(f"/{was}".lower()):
-            return node[: -len(was)] + new
-        if is_in_an_id and node == was:
-            return new
-        is_in_an_id |= getattr(node, "name", "").lower().endswith(("resourceid", "reference"))
-        return map_children(node, lambda child: rename(child, is_in_an_id=is_in_an_id))
+    old: str
+    new: str
+    scope: Scope
 
-    renamed = rename(node := parse(expression), is_in_an_id=is_dependency)
-    return expression if renamed == node else renamed if type(renamed) is str else unparse(renamed)
+    def applied_to(self, data: Any, *, is_dependency: bool = False) -> Any:
+        if type(data) is list:
+            return [self.applied_to(item, is_dependency=is_dependency) for item in data]
+        if type(data) is dict:
+            body = ("properties", "template")
+            is_module = type(data.get("type")) is str and module_body(data, self.scope.level) is not None
+            own = with_value(data, body, None) if is_module else data
+            renamed = {key: self.applied_to(own[key], is_dependency=key == "dependsOn") for key in own}
+            return with_value(renamed, body, data["properties"]["template"]) if is_module else renamed
+        if is_expression(data):
+            after = self._in(before := parse(data), is_a_name=is_dependency)
+            return data if after == before else after if type(after) is str else unparse(after)
+        return self._in(data, is_a_name=True) if is_dependency and type(data) is str else data
+
+    def _in(self, node: Expr, *, is_a_name: bool) -> Expr:
+        if is_a_name:
+            written = node if type(node) is str else unparse(node)
+            if written == self.old or (is_expression(self.old) and node == parse(self.old)):
+                return self.new
+            value, old = _constant(written, self.scope), _constant(self.old, self.scope)
+            if value and old and f"/{value}".lower().endswith(f"/{old}".lower()):
+                return value[: -len(old)] + self.new
+        is_a_name |= type(node) is Call and node.name.lower().endswith(("resourceid", "reference"))
+        return map_children(node, lambda child: self._in(child, is_a_name=is_a_name))
 
 
 def _tracking_deployment(level: Template, name: str) -> Resource:

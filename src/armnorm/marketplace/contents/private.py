@@ -98,14 +98,14 @@ def _private_member(file: IO[bytes], depth: int) -> str | None:
         if is_archive(data) and depth > 1:
             found = _private_member(BytesIO(data), depth - 1)
         else:
-            found = KEY if _BINARY_KEY.match(data) else secret_in(data) or _kind_of_member(name)
+            found = KEY if _BINARY_KEY.match(data) else secret_in(data) or kind_when_embedded(name)
         if found:
             return f"{found} ('{name}')" if name else found
     return None
 
 
-def _kind_of_member(name: str) -> str | None:
-    """Libraries come with public certificates and with files of any name, so inside an archive less counts."""
+def kind_when_embedded(name: str) -> str | None:
+    """Inside an archive or a template, less counts: they hold public certificates, and libraries of any name."""
     *folders, base = name.lower().split("/")
     if ".git" in folders[:2]:
         return "a Git repository"

@@ -144,7 +144,7 @@ class Scope:
             return either(self._read(name, key.pattern.lower(), names) for key in texts_of(args[0]))
         if name == "tryget" and args:
             for key in args[1:]:
-                args[0] = self._member(args[0], key)
+                args[0] = self._member(args[0], key) if without_null(args[0]) else NULL
             return either([args[0], NULL])
         if name == "deployment":
             own_url = text(f"{ROOT}/{self.folder}{OWN_NAME}")
