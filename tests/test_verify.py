@@ -157,11 +157,11 @@ def test_that_conversion_is_equivalent_once_it_is_mended():
     assert armnorm.verify(FAULTS / "verify/before.json", mended).verdict == "equivalent"
 
 
-@pytest.mark.parametrize("pair", sorted(FAULTS.glob("conversions/*")), ids=lambda pair: pair.name)
-def test_no_wrong_conversion_is_equivalent(pair):
+@pytest.mark.parametrize("file", sorted(FAULTS.glob("conversions/*.json")), ids=lambda file: file.stem)
+def test_no_wrong_conversion_is_equivalent(file):
     undecidable = ("empty-object-resources-outer", "function-duplicates-newguid", "this-exists")
-    verdict = armnorm.verify(pair / "before.json", pair / "after.json").verdict
-    assert verdict == ("inconclusive" if pair.name in undecidable else "different")
+    verdict = armnorm.verify(template_in(TRAPS / file.stem), file).verdict
+    assert verdict == ("inconclusive" if file.stem in undecidable else "different")
 
 
 @pytest.mark.parametrize(
@@ -394,3 +394,29 @@ def test_an_invalid_declaration_ends_in_a_verdict(declared):
         "inconclusive",
     )
     assert armnorm.diff(valid, invalid).undecided
+
+
+@pytest.mark.parametrize("option", ["--prune", "--marketplace"])
+def test_it_judges_the_pruned_result(armnorm_command, save, option):
+    graph = {"import": "graph", "type": "Microsoft.Graph/groups@v1.0", "properties": {}}
+    dead = module("dead", template({"g": graph}, imports={"graph": {"provider": "MicrosoftGraph", "version": "1.0.0"}}))
+    body = template(
+        {"a": site("a"), "m": dead | {"condition": "[parameters('on')]"}},
+        parameters={"on": BOOL},
+        outputs={"unread": output("x")},
+    )
+    file = save(template({"m": module("m", body, as_arguments({"on": False}))}))
+    assert (armnorm_command("verify", file).returncode, armnorm_command("verify", file, option).returncode) == (1, 0)
+
+
+def test_an_external_value_for_a_nullable_switch_is_in_doubt():
+    """The result cannot tell an external false from no value, and fails."""
+    given = template({"r": reader(v="[parameters('on')]")}, parameters={"on": nullable("bool")})
+    assert armnorm.verify(given, parameters={"on": {"expression": "[externalInputs('0')]"}}).verdict == "inconclusive"
+
+
+def test_the_same_json_is_equivalent_even_if_it_never_deploys():
+    broken = template([site("too/many/segments")])
+    result = armnorm.verify(broken)
+    assert (result.verdict, result.reason, result.coverage.compared) == ("equivalent", "the two are the same JSON", 0)
+    assert armnorm.verify(broken, broken | {"contentVersion": "2.0.0.0"}).verdict == "inconclusive"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from armnorm.diagnostics import jmespath_of
 from armnorm.diagnostics.limits import deep_input_allowed
 from armnorm.evaluation.assumptions import Assumptions
-from armnorm.evaluation.blueprints import Blueprint, Program
+from armnorm.evaluation.blueprints import OBJECT_WITHOUT_VERSION, Blueprint, Program
 from armnorm.evaluation.coverage import Coverage, Reach, unexplained
 from armnorm.evaluation.deployment import start_of
 from armnorm.evaluation.errors import Failure, Rejection, Stop
@@ -176,7 +176,7 @@ class _Run:
         else:
             reason, path = self._weakness(coverage, is_generated=is_generated)
             verdict = "inconclusive" if reason else "equivalent"
-        if verdict == "inconclusive" and not reason.startswith("in the result") and self._pair.are_identical:
+        if verdict == "inconclusive" and OBJECT_WITHOUT_VERSION not in reason and self._pair.are_identical:
             verdict, reason, path = "equivalent", "the two are the same JSON", None
         return Verification(verdict, reason, path, self.trials, coverage)
 
