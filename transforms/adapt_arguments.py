@@ -14,7 +14,7 @@ from armnorm.expressions.nodes import FALSE, NULL, TRUE, Expr, call, is_call, is
 from armnorm.expressions.syntax import is_expression
 from armnorm.expressions.values import is_computed, to_expression, to_value
 from armnorm.rewriting.context import Context, Transform
-from armnorm.template.structure import deployment_properties, resources_in
+from armnorm.template.structure import deployment_properties, lower_keys, resources_in
 from armnorm.template.walk import Written, with_sites
 
 
@@ -46,7 +46,10 @@ def _adapted(arguments: dict[str, Any], module: Interface, path: Path, level: Le
     result = {}
     for name, argument in arguments.items():
         result[name] = argument
-        if name.lower() in module.boxed_parameters:
+        if "expression" in lower_keys(argument) and name.lower() in {**module.boxed_parameters, **module.flags}:
+            message = f"'{name}' is passed differently in 1.0, which an `expression` cannot be adapted to"
+            context.report("ARM111", message, (*path, name), "pass it as a `value`")
+        elif name.lower() in module.boxed_parameters:
             try:
                 result[name] = _boxed(argument, has_default=module.boxed_parameters[name.lower()])
             except Problem as problem:

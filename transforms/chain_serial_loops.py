@@ -32,7 +32,7 @@ def chain_serial_loops(level: Level, context: Context) -> Level:
         resource = level.resources[symbol]
         size = level.facts.constant(to_expression(resource["copy"].get("batchSize", 1)))
         if size is None or not 0 < size <= ARM_LOOP_ITEMS:
-            message = "the items of this serial loop may share a name, and its batch size is computed"
+            message = "the items of this serial loop may share a name, and its batch size is no constant from 1 to 800"
             context.report("ARM110", message, ("resources", symbol, "copy"), "put the index into the name")
             continue
         start = fresh_name(f"{symbol}::start", lower_keys(level.resources))

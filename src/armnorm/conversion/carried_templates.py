@@ -7,26 +7,27 @@ from typing import Any
 from armnorm.diagnostics import Path
 from armnorm.template.structure import Template, deployment_properties, entries, lower_keys, resources_in, without
 
-# The two keys as they stand in JSON text, in `json('...')` and in `createObject(...)`.
-_KEYS_IN_TEXT = [re.compile(rf"""{key}\\*["']\s*[:,]""") for key in ("languageversion", "resources")]
+# The keys as they stand in JSON text, in `json('...')` and in `createObject(...)`.
+_KEYS_IN_TEXT = [re.compile(rf"""{key}\\*["']\s*[:,]""") for key in ("languageversion", "resources", "contentversion")]
 
 
 def carried_2_0(level: Template) -> Iterator[Path]:
     """Where each is written. A nested deployment's own template is no data, and `metadata` is never used."""
     for name, declared in level.get("parameters", {}).items():
-        yield from _places(declared.get("defaultValue"), ("parameters", name, "defaultValue"))
+        yield from places_of_2_0(declared.get("defaultValue"), ("parameters", name, "defaultValue"))
     for name, value in level.get("variables", {}).items():
-        yield from _places(value, ("variables", name))
+        yield from places_of_2_0(value, ("variables", name))
     for path, resource in resources_in(level):
         properties = resource.get("properties")
         if type(deployment_properties(resource).get("template")) is dict:
             properties = without(resource["properties"], "template")
-        yield from _places(properties, (*path, "properties"))
+        yield from places_of_2_0(properties, (*path, "properties"))
     for name, declared in level.get("outputs", {}).items():
-        yield from _places(declared.get("value"), ("outputs", name, "value"))
+        yield from places_of_2_0(declared.get("value"), ("outputs", name, "value"))
 
 
-def _places(value: Any, path: Path) -> Iterator[Path]:
+def places_of_2_0(value: Any, path: Path = ()) -> Iterator[Path]:
+    """Where a value holds a 2.0 template, as an object or as text."""
     if type(value) is str:
         if "languageversion" in (text := value.lower()) and all(key.search(text) for key in _KEYS_IN_TEXT):
             yield path
@@ -34,10 +35,10 @@ def _places(value: Any, path: Path) -> Iterator[Path]:
         yield path
     elif type(value) in (dict, list):
         for key, member in entries(value):
-            yield from _places(member, (*path, key))
+            yield from places_of_2_0(member, (*path, key))
 
 
 def _is_2_0(members: dict[str, Any]) -> bool:
-    if members.get("languageversion") is not None:
-        return "resources" in members
-    return type(members.get("resources")) is dict and "deploymenttemplate" in str(members.get("$schema")).lower()
+    is_template = "contentversion" in members or "deploymenttemplate" in str(members.get("$schema")).lower()
+    is_symbolic = type(members.get("resources")) is dict or members.get("languageversion") is not None
+    return is_template and is_symbolic and "resources" in members

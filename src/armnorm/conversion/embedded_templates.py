@@ -5,14 +5,15 @@ from typing import Any, TypeAlias
 
 from armnorm.analysis.interface import Interface
 from armnorm.analysis.level import Level
-from armnorm.conversion.carried_templates import carried_2_0
+from armnorm.conversion.carried_templates import carried_2_0, places_of_2_0
 from armnorm.diagnostics import Diagnostic, Path, Problem, Refusal, diagnostic
 from armnorm.expressions.names import VARIABLES
-from armnorm.expressions.nodes import calls_in, named_by
+from armnorm.expressions.nodes import calls_in, named_by, names_read
 from armnorm.expressions.syntax import is_expression, parse
 from armnorm.expressions.values import escape, unescape
 from armnorm.reading.source import dump, load
-from armnorm.template.structure import Template, entries, resources_in, with_value
+from armnorm.rewriting.inlining import functions_of
+from armnorm.template.structure import Template, entries, property_loops, resources_in, with_value
 from armnorm.template.walk import sites_in
 
 # Converts one as a root, or else as a module. Returns None if it is plain 1.0 already.
@@ -58,9 +59,9 @@ def _places(level: Level, value: Any, path: Path, keys: tuple[str, ...]) -> Iter
         reads = [
             named_by(node, "variables") for site in level.sites(VARIABLES) for node in calls_in(site.node, VARIABLES)
         ]
-        functions = sites_in(level.template.get("functions"))
-        in_functions = any("variables" in text.lower() for text, _, _ in functions)
-        if reads.count(name) == 1 and None not in reads and not in_functions:
+        functions = functions_of(level.template, lambda _: None).values()
+        reads += (each for function in functions if function for each in names_read(function.body, "variables"))
+        if reads.count(name) == 1 and None not in reads:
             yield from _places(level, level.template.get("variables"), ("variables",), (name, *keys))
     elif not keys:
         yield path
@@ -74,9 +75,9 @@ def _with_one_converted(level: Level, place: Path, convert: Convert, *, is_root:
     written: Any = level.template
     for key in place:
         written = written[key]
-    if not any(carried_2_0({"variables": {"": written}})):
+    if not any(places_of_2_0(written)):
         return level
-    if sites_in(written) or b'"copy":[' in dump(written).lower():
+    if sites_in(written) or _has_property_loop(written):
         raise Problem("ARM302", "parts of it are computed")
     try:
         converted = convert(load(written.encode()) if type(written) is str else _with_texts(written, unescape), is_root)
@@ -89,10 +90,16 @@ def _with_one_converted(level: Level, place: Path, convert: Convert, *, is_root:
     template, interface = converted
     if interface.is_changed:
         raise Problem("ARM302", "those who deploy it would have to pass or read its values differently")
-    if type(written) is not str and b'"copy":[' in dump(template):
+    if type(written) is not str and _has_property_loop(template):
         raise Problem("ARM302", "it would gain a property loop, which the template around it would take for its own")
     value = dump(template).decode() if type(written) is str else _with_texts(template, escape)
     return level.with_template(with_value(level.template, place, value))
+
+
+def _has_property_loop(value: Any) -> bool:
+    if type(value) is dict and property_loops(value):
+        return True
+    return type(value) in (dict, list) and any(_has_property_loop(member) for _, member in entries(value))
 
 
 def _with_texts(value: Any, change: Callable[[str], str]) -> Any:

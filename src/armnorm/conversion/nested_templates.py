@@ -6,11 +6,19 @@ from typing import Any
 
 from armnorm.analysis.facts import Facts
 from armnorm.analysis.level import Level
+from armnorm.conversion.carried_templates import places_of_2_0
 from armnorm.diagnostics import Diagnostic, Path, Problem, Refusal, diagnostic
 from armnorm.expressions.nodes import named_by
 from armnorm.expressions.syntax import is_expression
 from armnorm.template.modules import fold_levels, nested_in, with_bodies
-from armnorm.template.structure import Resource, Template, deployment_properties, is_deployment, lower_keys
+from armnorm.template.structure import (
+    DEPLOYMENT_TYPE,
+    Resource,
+    Template,
+    deployment_properties,
+    is_deployment,
+    lower_keys,
+)
 
 
 def with_outer_resources_listed(level: Template) -> Template:
@@ -60,13 +68,15 @@ def _sources(expression: str, facts: Facts) -> list[Any]:
 
 
 def _holds_2_0(value: Any) -> bool:
-    if type(value) is dict:
-        keys = lower_keys(value)
-        if str(keys.get("type")).lower().startswith("microsoft.resources/templatespecs"):
-            return False  # There a template is data.
-        is_symbolic = type(keys.get("resources")) is dict and "contentversion" in keys
-        is_2_0 = is_symbolic or (keys.get("languageversion") is not None and "resources" in keys)
-        return is_2_0 or any(map(_holds_2_0, value.values()))
-    if type(value) is list:
-        return any(map(_holds_2_0, value))
-    return type(value) is str and any(f"{quote}languageversion{quote}" in value.lower() for quote in "\"'")
+    """Inside the `properties` of a resource other than a deployment, a template is only data."""
+
+    def is_deployed(place: Path) -> bool:
+        holder = value
+        for key in place:
+            kind = lower_keys(holder).get("type")
+            if str(key).lower() == "properties" and type(kind) is str and kind.lower() != DEPLOYMENT_TYPE.lower():
+                return False
+            holder = holder[key]
+        return True
+
+    return any(map(is_deployed, places_of_2_0(value)))
