@@ -8,7 +8,7 @@ from tests.cases import deployable_cases
 from tests.engine.form import form_faults
 from tests.engine.traces import first_error
 from tests.engine.verdicts import PASSES, faults_of, faults_with, verdict_on
-from tests.generator import MAY_BE_REFUSED, deployment
+from tests.generator import deployment
 
 pytestmark = pytest.mark.engine
 CASES = deployable_cases()
@@ -30,13 +30,13 @@ def test_folder(engine, convert, case_folder, record_property):
 
 
 def test_generated(engine, convert, seed, record_property):
-    original, parameter_sets, shapes = deployment(seed)
+    original, parameter_sets, _ = generated = deployment(seed)
     try:
         converted = convert(original)
     except armnorm.Refusal as refusal:
-        assert shapes & MAY_BE_REFUSED
+        assert generated.may_be_refused
         assert {found.code for found in refusal.diagnostics if found.severity == "error"} == {"ARM110"}
-        record_property("tally", "a generated template is refused for an opaque id")
+        record_property("tally", "a generated template is refused for a namesake in a tenant")
         return
     assert form_faults(original, converted) == []
     record_property("tally", "a generated template converts")

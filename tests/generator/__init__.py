@@ -23,8 +23,8 @@ SHAPES = (
     "optional secrets",
     "optional outputs",
 )
-# Which resource such an id names is known only at deployment.
-MAY_BE_REFUSED = {"opaque ids"}
+# It may name any resource, so it would hide what goes wrong only where armnorm is sure.
+RARE = {"opaque ids"}
 
 
 class Deployment(NamedTuple):
@@ -32,10 +32,17 @@ class Deployment(NamedTuple):
     parameter_sets: list[dict]
     shapes: frozenset[str]
 
+    @property
+    def may_be_refused(self):
+        """1.0 cannot tell a tenant's resource from a namesake in another scope, and a parameter can be any name."""
+        names = {resource["name"] for resource in self.template["resources"].values()}
+        is_tenant = self.template["$schema"] == b.SCHEMAS["tenant"]
+        return is_tenant and not names.isdisjoint({"[parameters('label')]", "[take(parameters('label'), 64)]"})
+
 
 def deployment(seed, shapes=SHAPES):
     random = Random(seed)
-    chosen = frozenset(shape for shape in shapes if random.random() < (0.2 if shape in MAY_BE_REFUSED else 0.5))
+    chosen = frozenset(shape for shape in shapes if random.random() < (0.2 if shape in RARE else 0.5))
     scope = random.choice(["resourceGroup"] * 6 + list(b.SCHEMAS))
     template = template_of(Level(random, chosen, scope, is_home=scope == "resourceGroup"))
     sets = [{name: random.choice(choices) for name, choices in VALUES.items()} for _ in range(3)]
@@ -45,5 +52,4 @@ def deployment(seed, shapes=SHAPES):
 
 def deployments():
     """A Hypothesis strategy for a template that must convert, and three sets of parameters."""
-    shapes = [shape for shape in SHAPES if shape not in MAY_BE_REFUSED]
-    return st.integers(0, 2**32).map(lambda seed: deployment(seed, shapes)[:2])
+    return st.integers(0, 2**32).map(deployment).filter(lambda each: not each.may_be_refused).map(lambda each: each[:2])
