@@ -56,14 +56,10 @@ class Dependencies:
         def waits(symbol: str) -> bool:
             named = [entry for entry in self.of[symbol] if resources[entry.target.symbol].get("existing")]
             entries = max(len(self.of[symbol]), len(self._written[symbol]))
-            return len(named) < entries or is_serial(resources[symbol]) or has_deployed_parent(symbol)
-
-        def has_deployed_parent(symbol: str) -> bool:
-            """One that only may be its parent counts if it may also be its reader, or wait for one."""
-            possible = self.symbols.deployed_ancestors(symbol, certain=False)
-            awaited = (entry.target.symbol for parent in possible for entry in self.of[parent])
-            may_cycle = any(other == symbol or not resources[other].get("existing") for other in awaited)
-            return may_cycle or bool(possible and self.symbols.deployed_ancestors(symbol))
+            if len(named) < entries or is_serial(resources[symbol]):
+                return True
+            # One that only may be its parent counts too, since it may wait for this one, if only through a read.
+            return bool(self.symbols.deployed_ancestors(symbol, certain=False))
 
         pending = [symbol for symbol, resource in resources.items() if resource.get("existing")]
         delayed = set(pending := list(filter(waits, pending)))
