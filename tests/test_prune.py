@@ -331,7 +331,7 @@ def test_a_fault_is_reported_as_without_pruning(fault):
 def test_the_command_prunes_1_0_and_reports_what_it_saved(save, armnorm_command):
     done = armnorm_command(save(template([module("m", template([]), condition=False)])), "--prune")
     assert (done.returncode, json.loads(done.stdout)["resources"]) == (0, [])
-    assert "note ARM309: pruned: 463 bytes and 1 module before, 135 bytes and 0 modules after" in done.stderr
+    assert "note ARM309: size: 463 bytes and 1 module before, 135 bytes and 0 modules after" in done.stderr
 
 
 def test_values_that_double_are_given_up_on():

@@ -65,7 +65,7 @@ def _below(holder: Any, key: Any) -> Any:
 
 
 def summary(before: Template, after: Template) -> Diagnostic:
-    return diagnostic("ARM309", f"pruned: {_measured(before)} before, {_measured(after)} after (without white space)")
+    return diagnostic("ARM309", f"size: {_measured(before)} before, {_measured(after)} after (without white space)")
 
 
 def _measured(template: Template) -> str:
