@@ -8,8 +8,9 @@ from functools import cached_property
 
 from armnorm.analysis.facts import is_hash
 from armnorm.analysis.level import Level
+from armnorm.analysis.name_index import NameIndex
 from armnorm.analysis.namesakes import Waits, namesakes
-from armnorm.analysis.strings import Hole, Piece, between_slashes, may_be_equal
+from armnorm.analysis.strings import Hole, between_slashes, may_be_equal
 from armnorm.analysis.symbols import Target
 from armnorm.diagnostics import Path, Problem
 from armnorm.expressions.bindings import Loop, fresh_name
@@ -104,7 +105,9 @@ class _Resolver:
     def _loop_name(self, symbol: str, loop: Loop) -> str:
         """In 1.0 a loop's name also matches any resource of that name. No resource name has a `:`."""
         if symbol not in self.loop_names:
-            is_clear = ":" in loop.name or not any(may_be_equal([loop.name], name) for name in self._resource_names)
+            is_clear = ":" in loop.name or not any(
+                may_be_equal([loop.name], name) for _, name in self._resource_names.near([loop.name])
+            )
             self.loop_names[symbol] = loop.name if is_clear else fresh_name(f"{loop.name}::loop", self._taken)
         return self.loop_names[symbol]
 
@@ -113,11 +116,11 @@ class _Resolver:
         return {r["copy"]["name"].lower() for r in self._symbols.resources.values() if "copy" in r}
 
     @cached_property
-    def _resource_names(self) -> list[list[Piece]]:
+    def _resource_names(self) -> NameIndex[str]:
         """The last segment of each name that is not a hash."""
-        names = (name for symbol in self._symbols.resources for name in self._symbols.names(symbol))
-        segments = (between_slashes(name)[-1] for name in names)
-        return [pieces for pieces in segments if not any(isinstance(p, Hole) and is_hash(p.node) for p in pieces)]
+        symbols = self._symbols
+        ends = ((each, between_slashes(name)[-1]) for each in symbols.resources for name in symbols.names(each))
+        return NameIndex(end for end in ends if not any(isinstance(p, Hole) and is_hash(p.node) for p in end[1]))
 
 
 def _with_loop_names(level: Level, names: dict[str, str], context: Context) -> Level:

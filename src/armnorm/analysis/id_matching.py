@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from armnorm.analysis.facts import CURRENT_GROUP, CURRENT_SUBSCRIPTION, ID_FUNCTIONS, Facts
+from armnorm.analysis.name_index import NameIndex
 from armnorm.analysis.resource_ids import THIS_GROUP, THIS_SUBSCRIPTION, ResourceIds, scope_of
 from armnorm.analysis.strings import Hole, Piece, between_slashes, joined, may_be_equal, merged
 from armnorm.expressions.bindings import Loop
@@ -38,7 +39,7 @@ class IdMatcher:
         self._in_group = scope_of(template) == "resourceGroup"
         self._ids = ResourceIds(template, facts, as_written=True)
         self._by_type: dict[str, list[tuple[Any, Resource]]] = defaultdict(list)
-        self._declared: dict[Any, _Id | None] = {}
+        self._indexes: dict[str, NameIndex[tuple[Any, Resource, _Id]]] = {}
         self._matches: dict[Expr, list[Match]] = {}
         for key, resource in candidates:
             self._by_type[resource["type"].lower()].append((key, resource))
@@ -67,16 +68,22 @@ class IdMatcher:
         return [match for ancestor in ids for match in self._fitting(ancestor)]
 
     def _fitting(self, wanted: _Id | None) -> list[Match]:
-        found = (
-            (self._compare(wanted, *candidate) for candidate in self._by_type.get(wanted.kind, ())) if wanted else ()
-        )
+        if not wanted:
+            return []
+        found = (self._compare(wanted, *candidate) for candidate, _ in self._declared(wanted.kind).near(wanted.names))
         return [match for match in found if match]
 
-    def _compare(self, wanted: _Id, key: Any, resource: Resource) -> Match | None:
-        if key not in self._declared:
-            self._declared[key] = self._parsed(self._ids.of(resource))
-        declared = self._declared[key]
-        if declared is None or not may_be_equal(declared.names, wanted.names):
+    def _declared(self, kind: str) -> NameIndex[tuple[Any, Resource, _Id]]:
+        if kind not in self._indexes:
+            self._indexes[kind] = NameIndex(
+                ((key, resource, declared), declared.names)
+                for key, resource in self._by_type[kind]
+                if (declared := self._parsed(self._ids.of(resource)))
+            )
+        return self._indexes[kind]
+
+    def _compare(self, wanted: _Id, key: Any, resource: Resource, declared: _Id) -> Match | None:
+        if not may_be_equal(declared.names, wanted.names):
             return None
         if wanted.place and declared.place and not may_be_equal(declared.place, wanted.place):
             return None

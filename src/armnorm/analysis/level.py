@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable
 from contextlib import suppress
-from functools import reduce
+from functools import cached_property, reduce
 from operator import attrgetter, is_, or_
 from typing import Any, NamedTuple, TypeAlias
 
@@ -35,11 +35,16 @@ class Site(NamedTuple):
     text: str | None
     is_key: bool
 
+    @property
+    def printed(self) -> str:
+        """What no transform has touched keeps its text, unless it is wrapped."""
+        return unparse(self.node) if self.text is None or "\n" in self.text else self.text
+
 
 class _Section(NamedTuple):
     holder: Any
     sites: list[Site]
-    calls: Functions  # of all its sites
+    calls: Functions  # at least those of all its sites
 
 
 _NO_SECTION = _Section(None, [], 0)
@@ -48,8 +53,6 @@ _calls, _is_key = attrgetter("calls"), attrgetter("is_key")
 
 class Level:
     """Never changes. Its successor shares all that a change leaves true, so each piece of analysis is done once."""
-
-    __slots__ = ("_dependencies", "_facts", "_sections", "_symbols", "_types", "interface", "template")
 
     def __init__(self, template: Template, earlier: "Level | None" = None) -> None:
         """`template` is normalized, and its expressions are well formed. `Level.read` sees to the latter."""
@@ -79,26 +82,26 @@ class Level:
     def is_symbolic(self) -> bool:
         return type(self.template["resources"]) is dict
 
-    @property
+    @cached_property
     def facts(self) -> Facts:
         if self._facts is None or not self._facts.describe(self.template):
             self._facts = Facts(self.template, lambda: self.types)
         return self._facts
 
-    @property
+    @cached_property
     def types(self) -> Types:
         if self._types is None or not self._types.describe(self.template):
             self._types = Types(self.template, self._types)
         return self._types
 
-    @property
+    @cached_property
     def symbols(self) -> Symbols:
         """Only a symbolic level has them."""
         if self._symbols is None or not self._symbols.describe(self.resources, self.facts):
             self._symbols = Symbols(self.template, self.facts)
         return self._symbols
 
-    @property
+    @cached_property
     def dependencies(self) -> Dependencies:
         if self._dependencies is None or not self._dependencies.describe(self.resources, self.symbols):
             self._dependencies = Dependencies(self.resources, self.symbols)
@@ -165,37 +168,28 @@ class Level:
         return level
 
     def printed(self) -> "Level":
-        """The same level as plain JSON. What no transform has touched keeps its text, unless it is wrapped."""
-        level = self
-        for name in SECTIONS:
-            changes = {
-                position: new_node(Site, (site.node, site.path, site.calls, unparse(site.node), site.is_key))
-                for position, site in enumerate(level._indexed(name).sites)
-                if site.text is None or "\n" in site.text
-            }
-            level = level._with_sites(name, changes) if changes else level
-        return level
+        """The same level as plain JSON."""
+        texts = [(text, site.path, site.is_key) for site in self.sites() if (text := site.printed) != site.text]
+        return self.with_template(with_sites(self.template, texts)) if texts else self
 
     def _with_sites(self, name: str, changes: dict[int, Site]) -> "Level":
-        holder, sites, _ = self._sections[name]
+        holder, sites, calls = self._sections[name]
         written = [(site.text or site.node, site.path, site.is_key) for site in changes.values()]
         level = self.with_section(name, with_sites(holder, written, 1))
         if not any(map(_is_key, changes.values())):  # A new key changes the paths below it.
             sites = sites.copy()
             for position, site in changes.items():
                 sites[position] = site
-            level._sections[name] = _section(level.template[name], sites)
+                calls |= site.calls
+            level._sections[name] = new_node(_Section, (level.template[name], sites, calls))
         return level
 
     def _indexed(self, name: str) -> _Section:
         holder, section = self.template.get(name), self._sections.get(name, _NO_SECTION)
         if section.holder is not holder:
-            section = self._sections[name] = _section(holder, _sites_of(name, self.template, section))
+            sites = _sites_of(name, self.template, section)
+            section = self._sections[name] = new_node(_Section, (holder, sites, reduce(or_, map(_calls, sites), 0)))
         return section
-
-
-def _section(holder: Any, sites: list[Site]) -> _Section:
-    return new_node(_Section, (holder, sites, reduce(or_, map(_calls, sites), 0)))
 
 
 def _site(node: Expr, path: Path, is_key: bool) -> Site:

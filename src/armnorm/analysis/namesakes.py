@@ -1,9 +1,9 @@
 """Resources that may share a name. 2.0 tells them apart by their symbols, and 1.0 cannot."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
-from itertools import product
 
 from armnorm.analysis.facts import Facts
 from armnorm.analysis.level import Level
@@ -17,16 +17,13 @@ from armnorm.expressions.nodes import Call, Expr, branches_of, calls_of, is_call
 from armnorm.expressions.values import to_expression
 
 
-def namesakes(symbols: Symbols, symbol: str) -> list[str]:
-    """The other resources of its type whose name may be its own."""
-    others = [other for other in symbols.by_type[symbols.resources[symbol]["type"].lower()] if other != symbol]
-    return [
-        other
-        for other in others
-        if any(
-            may_be_equal(*_without_common_start(*pair)) for pair in product(symbols.names(symbol), symbols.names(other))
-        )
-    ]
+def namesakes(symbols: Symbols, symbol: str) -> Iterator[str]:
+    """The other resources of its type whose name may be its own. One whose name is an `if` may come twice."""
+    is_alone = len(symbols.by_type[symbols.resources[symbol]["type"].lower()]) == 1
+    for name in () if is_alone else symbols.names(symbol):
+        for other, its_name in symbols.names_like(symbol).near(name):
+            if other != symbol and may_be_equal(*_without_common_start(name, its_name)):
+                yield other
 
 
 class Waits:
@@ -38,7 +35,10 @@ class Waits:
     def is_entangled(self, symbol: str) -> bool:
         """It waits for a namesake, or one waits for it. With one id for both, that is a cycle."""
         others = namesakes(self._level.symbols, symbol)
-        return bool(others) and any(not _reached(symbol, edges).isdisjoint(others) for edges in self._both_ways)
+        if (first := next(others, None)) is None:
+            return False
+        related = set[str]().union(*(_reached(symbol, edges) for edges in self._both_ways))
+        return first in related or not related.isdisjoint(others)
 
     @cached_property
     def _both_ways(self) -> tuple[dict[str, list[str]], ...]:
@@ -103,7 +103,8 @@ def _without_common_start(first: list[Piece], second: list[Piece]) -> tuple[list
 def _reached(start: str, following: dict[str, list[str]]) -> set[str]:
     reached, pending = set[str](), [start]
     while pending:
-        new = set(following[pending.pop()]) - reached
-        reached |= new
-        pending += new
+        for other in following[pending.pop()]:
+            if other not in reached:
+                reached.add(other)
+                pending.append(other)
     return reached

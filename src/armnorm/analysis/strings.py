@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import takewhile
 from typing import NamedTuple, TypeAlias
 
 from armnorm.expressions.nodes import Call, Expr, call, get, is_call, new_node
@@ -90,9 +89,9 @@ def split_at_slashes(node: Expr, count: int) -> list[Expr]:
 def may_be_equal(first: list[Piece], second: list[Piece]) -> bool:
     """False only if the literal text rules it out. Case is ignored, as in resource names."""
     for pattern, other in ((first, second), (second, first)):
-        if all(type(piece) is str for piece in other):
+        if Hole not in map(type, other):
             text, offset = "".join(map(str, other)).lower(), 0
-            if all(type(piece) is str for piece in pattern):
+            if Hole not in map(type, pattern):
                 return text == "".join(map(str, pattern)).lower()
             for piece in pattern:
                 if type(piece) is str and (offset := text.find(piece.lower(), offset)) < 0:
@@ -108,10 +107,16 @@ def fixed_length(piece: Piece) -> int | None:
 
 def _known_start(pieces: list[Piece], step: int) -> str:
     """The characters whose place is certain, counted from the end if `step` is -1."""
-    known = takewhile(fixed_length, pieces[::step])
-    return "".join(piece[::step].lower() if isinstance(piece, str) else _OF_A_HASH * _HASH_LENGTH for piece in known)
+    known = ""
+    for piece in pieces[::step]:
+        if not (length := fixed_length(piece)):
+            break
+        known += piece[::step].lower() if isinstance(piece, str) else _OF_A_HASH * length
+    return known
 
 
 def _may_start_alike(first: str, second: str) -> bool:
-    pairs = zip(first, second, strict=False)
-    return all(a == b or (a == _OF_A_HASH and b.isalnum()) or (b == _OF_A_HASH and a.isalnum()) for a, b in pairs)
+    for a, b in zip(first, second, strict=False):
+        if a != b and not (b.isalnum() if a == _OF_A_HASH else b == _OF_A_HASH and a.isalnum()):
+            return False
+    return True

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from armnorm.analysis.facts import ID_FUNCTIONS, Facts
 from armnorm.analysis.id_matching import IdMatcher
+from armnorm.analysis.name_index import NameIndex
 from armnorm.analysis.resource_ids import ResourceIds
 from armnorm.analysis.strings import Hole, Piece, fixed_length, pieces_of
 from armnorm.diagnostics import Problem
@@ -56,6 +57,7 @@ class Symbols:
         self.facts = facts
         self._ids: dict[str, Expr] = {}
         self._names: dict[str, list[list[Piece]]] = {}
+        self._indexes: dict[str, NameIndex[str]] = {}
         self._loops: dict[str, Loop | None] = {}
 
     def describe(self, resources: dict[str, Resource], facts: Facts) -> bool:
@@ -78,6 +80,12 @@ class Symbols:
             branches = branches_of(to_expression(self.resources[symbol]["name"]))
             self._names[symbol] = [self._pieces_of_name(branch) for branch, _ in branches]
         return self._names[symbol]
+
+    def names_like(self, symbol: str) -> NameIndex[str]:
+        """The names of all the resources of its type."""
+        if (kind := self.resources[symbol]["type"].lower()) not in self._indexes:
+            self._indexes[kind] = NameIndex((each, name) for each in self.by_type[kind] for name in self.names(each))
+        return self._indexes[kind]
 
     def _pieces_of_name(self, name: Expr) -> list[Piece]:
         """Bicep often cuts a module's name with `take`, which leaves its start as it is."""
@@ -163,15 +171,15 @@ class Symbols:
     def deployed_ancestors(self, symbol: str, *, certain: bool = True) -> list[str]:
         """The resources that this template deploys, and that the resource is a child of, or else may be."""
         kind = self.resources[symbol]["type"].lower()
-        if not any(kind.startswith(deployed) for deployed in self._deployed_types):
+        if not kind.startswith(self._deployed_types):
             return []
         ancestors = self.all_ids.ancestors(self._ids_as_written.of(self.resources[symbol]))
         keys = [match.key for match in ancestors if match.is_certain or not certain]
         return [key for key in keys if not self.resources[key].get("existing")]
 
     @cached_property
-    def _deployed_types(self) -> set[str]:
-        return {resource["type"].lower() + "/" for resource in self.resources.values() if not resource.get("existing")}
+    def _deployed_types(self) -> tuple[str, ...]:
+        return tuple({each["type"].lower() + "/" for each in self.resources.values() if not each.get("existing")})
 
     @cached_property
     def _ids_as_written(self) -> ResourceIds:

@@ -72,21 +72,21 @@ def calls_of_2_0(level: Level) -> Iterator[Finding]:
             yield Finding(name, f"a call to {name}()", site.path)
 
 
-def excesses(analysed: Level, *, is_root: bool) -> Iterator[Finding]:
-    """What is past an ARM limit in one printed level. Sizes are those of the JSON without white space."""
-    level = analysed.template
+def excesses(analysed: Level, printed: Template | None = None, *, is_root: bool) -> Iterator[Finding]:
+    """What is past an ARM limit in one level. Sizes are those of the JSON without white space.
+
+    A level that holds trees comes with its `printed` form.
+    """
+    level = printed or analysed.template
     for section, limit in ARM_SECTION_ENTRIES.items():
         count = len(variables_of(level) if section == "variables" else level.get(section, ()))
-        count = resource_count(level, analysed.facts) if section == "resources" else count
+        count = resource_count(analysed.template, analysed.facts) if section == "resources" else count
         if count > limit:
             yield Finding(section, f"{count:,} {section}, where ARM allows {limit}", (section,))
     for site in analysed.sites():
-        if (text := site.text) and len(text) > ARM_EXPRESSION_LENGTH:
-            yield Finding(
-                "expression",
-                f"an expression of {len(text):,} characters, where ARM allows {ARM_EXPRESSION_LENGTH:,}",
-                site.path,
-            )
+        if (length := len(site.printed if printed else site.text or "")) > ARM_EXPRESSION_LENGTH:
+            text = f"an expression of {length:,} characters, where ARM allows {ARM_EXPRESSION_LENGTH:,}"
+            yield Finding("expression", text, site.path)
     for key, resource in entries(level["resources"]):
         # Published templates hold modules of more than 1 MB, so that limit is not applied to them.
         if "template" not in deployment_properties(resource) and (size := len(dump(resource))) > ARM_RESOURCE_BYTES:
@@ -95,13 +95,13 @@ def excesses(analysed: Level, *, is_root: bool) -> Iterator[Finding]:
         yield Finding("template", f"a template of {size:,} bytes, where ARM allows 4 MB", ())
 
 
-def audit(original: Level, symbolic: Level, result: Template, *, is_root: bool) -> list[Diagnostic]:
-    """Checks one level of armnorm's own output. `symbolic` is the same, with the keys that paths should name."""
+def audit(original: Level, symbolic: Level, printed: Template, result: Template, *, is_root: bool) -> list[Diagnostic]:
+    """Checks one level of armnorm's own output. `symbolic` and `printed` have the keys that paths should name."""
     found = [
         diagnostic("ARM114", f"conversion left 2.0 behind: {text}", path)
         for _, text, path in (*constructs(result), *calls_of_2_0(symbolic))
     ]
-    if too_much := list(excesses(symbolic, is_root=is_root)):
+    if too_much := list(excesses(symbolic, printed, is_root=is_root)):
         # Azure is known to take more than it documents of these, so only growing past one is refused.
         before = {kind for kind, _, _ in excesses(original, is_root=is_root)}
         tolerated = before - {"parameters", "variables", "outputs"}

@@ -85,11 +85,11 @@ class _Converter:
             # What is malformed is left for ARM to find, since nothing here has touched it.
             own = [found for found in context.diagnostics if found.code not in ("ARM005", "ARM201")]
             return nested._replace(diagnostics=own + nested.diagnostics, interface=Interface().of_result(template))
-        symbolic = level.printed()  # Its keys are the ones that paths should name.
-        result = CHAIN[-1].step(symbolic, context).template
+        printed = level.printed()  # Its keys are the ones that paths should name.
+        result = CHAIN[-1].step(printed, context).template
         own = context.diagnostics
         if not has_errors(own):
-            own += audit(original, symbolic, result, is_root=context.is_root)
+            own += audit(original, level, printed.template, result, is_root=context.is_root)
         if not context.is_root and (reason := _reason_to_stay_2_0(own)):
             if "nested-2.0" in self._options.allow:
                 note = diagnostic("ARM307", f"the module stays 2.0: {reason.message}", reason.keys)

@@ -124,6 +124,17 @@ def calls_in(node: Expr, wanted: Functions = ANY) -> Iterator[Call]:
             pending += (node.key, node.base)
 
 
+def strings_in(node: Expr) -> list[str]:
+    """Every literal string, with the names of members."""
+    nodes = [node]
+    for each in nodes:
+        if type(each) is Call:
+            nodes += each.args
+        elif type(each) is Access:
+            nodes += (each.base, each.key)
+    return [each for each in nodes if type(each) is str]
+
+
 @lru_cache(maxsize=CACHE_SIZE)
 def names_read(node: Expr, function: str) -> frozenset[str | None]:
     """The lower-case names that `node` gives to `parameters` or the like. None stands for a computed one."""
@@ -164,18 +175,19 @@ def replace_calls(node: Expr, change: Callable[[Call], Expr], wanted: Functions 
 
     Returns `node` itself if nothing changes.
     """
-    if type(node) is Call and node.calls & wanted:
+    return _replaced(node, change, wanted) if isinstance(node, tuple) and node.calls & wanted else node
+
+
+def _replaced(node: Call | Access, change: Callable[[Call], Expr], wanted: Functions) -> Expr:
+    if isinstance(node, Call):
         args, is_changed = [], False
         for arg in node.args:
-            if isinstance(arg, tuple) and arg.calls & wanted and (new := replace_calls(arg, change, wanted)) is not arg:
+            if isinstance(arg, tuple) and arg.calls & wanted and (new := _replaced(arg, change, wanted)) is not arg:
                 arg, is_changed = new, True
             args.append(arg)
         if is_changed:
             node = Call(node.name, tuple(args))
         return change(node) if function_bit(node.name) & wanted else node
-    if type(node) is Access and node.calls & wanted:
-        base = replace_calls(node.base, change, wanted)
-        key = node.key if node.dotted else replace_calls(node.key, change, wanted)
-        if base is not node.base or key is not node.key:
-            return Access(base, key, node.dotted)
-    return node
+    base = replace_calls(node.base, change, wanted)
+    key = node.key if node.dotted else replace_calls(node.key, change, wanted)
+    return node if base is node.base and key is node.key else Access(base, key, node.dotted)

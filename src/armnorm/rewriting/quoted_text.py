@@ -4,7 +4,7 @@ from armnorm.analysis.level import Level, Site
 from armnorm.diagnostics import Path
 from armnorm.expressions.bindings import fresh_name
 from armnorm.expressions.names import ANY, COPY_INDEXES, READS
-from armnorm.expressions.nodes import Expr, call, map_children
+from armnorm.expressions.nodes import Expr, call, map_children, strings_in
 from armnorm.expressions.values import escape
 from armnorm.template.structure import variables_of, with_variables
 from armnorm.template.walk import READING_SECTIONS
@@ -17,7 +17,7 @@ def with_quoted_text_hoisted(level: Level) -> Level:
     def hoist(node: Expr) -> Expr:
         if type(node) is not str:
             return map_children(node, hoist)
-        if "'" not in node and escape(node) == node:
+        if not _is_fragile(node):
             return node
         if node not in names:
             taken.update(() if taken else variables_of(level.template))
@@ -28,9 +28,14 @@ def with_quoted_text_hoisted(level: Level) -> Level:
     def rewrite(node: Expr, path: Path) -> Expr:
         return hoist(node) if path in reparsed else node
 
-    reparsed = {site.path for site in level.sites(sections=READING_SECTIONS) if _is_reparsed(site)}
+    sites = filter(_is_reparsed, level.sites(sections=READING_SECTIONS))
+    reparsed = {site.path for site in sites if any(map(_is_fragile, set(strings_in(site.node))))}
     level = level.rewritten(ANY, rewrite, lambda _: None, READING_SECTIONS) if reparsed else level
     return level.with_template(with_variables(level.template, {name: escape(text) for text, name in names.items()}))
+
+
+def _is_fragile(text: str) -> bool:
+    return "'" in text or escape(text) != text
 
 
 def _is_reparsed(site: Site) -> bool:
