@@ -63,7 +63,8 @@ class Assumptions:
             return self.truth(test.args[1 if self.truth(test.args[0], needed_by) else 2], needed_by)
         if needed_by:
             ask_for_parameters(test, needed_by)
-        answer = (test.op not in _LIKELY_FALSE or "AzureCloud" in test.args) != self.is_contrary
+        is_likely = test.op not in _LIKELY_FALSE or "AzureCloud" in test.args or test.args[-1] is True
+        answer = is_likely != self.is_contrary
         self.made[test] = answer = answer and not _compares_ids(test)
         if answer and test.op == "equals" and is_concrete(test.args[1]) and isinstance(test.args[0], Symbolic):
             self.made[test.args[0]] = test.args[1]

@@ -160,7 +160,8 @@ class Level:
             value = Symbolic("parameter", name, identity=name.lower())
         if value is not None or not kind.is_nullable:  # `validate` skips a null parameter.
             value = self.checked(value, kind, f"the parameter '{name}'")
-            self.require_present(value, kind)
+            if "defaultValue" not in schema:
+                self.require_present(value, kind)
         record.history[key] = value
         if kind.hides(value):
             record.hidden.add(key)
@@ -178,7 +179,8 @@ class Level:
 
     def require_present(self, value: Any, declared: Type) -> None:
         """A deployment that succeeds had no null here."""
-        if declared.kind and not declared.is_nullable and is_op(test := is_null(value), "equals"):
+        test = is_null(value)
+        if declared.kind and not declared.is_nullable and is_op(test, "equals") and test not in self.assumptions.made:
             self.trace.take(Risk(test, True))
             self.assumptions.limit(test.args[0], "not null", lambda other: other is not None)
 

@@ -20,7 +20,17 @@ from armnorm.evaluation.examples import Examples
 from armnorm.evaluation.instances import Values, instantiated
 from armnorm.evaluation.terms import is_null, member
 from armnorm.evaluation.trace import Guard, Risk, Trace
-from armnorm.evaluation.values import Symbolic, is_concrete, is_marker, is_op, leaves, may_be_null, terms_in
+from armnorm.evaluation.values import (
+    MISSING,
+    Symbolic,
+    is_concrete,
+    is_marker,
+    is_op,
+    leaves,
+    lookup,
+    may_be_null,
+    terms_in,
+)
 from armnorm.functions import Undecided
 
 _MAX_VALUES = 24
@@ -37,7 +47,9 @@ def _may_fail(risk: Risk, guards: tuple[Guard, ...], values: Values) -> bool:
             return (isinstance(answer, Symbolic) or answer == wanted) and _may_fail(risk, rest, values)
         items = instantiated(wanted, values)
         items = list(items.values()) if isinstance(items, dict) else items
-        return not isinstance(items, list) or any(_may_fail(risk, rest, values | {term: item}) for item in items)
+        if not isinstance(items, list):
+            return items is not None  # Null has no item to fail on.
+        return any(_may_fail(risk, rest, values | {term: item}) for item in items)
     if risk.truth is None:
         return not is_concrete(member(*instantiated(list(risk.term.args), values)))
     return isinstance(answer := instantiated(risk.term, values), Symbolic) or answer == risk.truth
@@ -51,6 +63,15 @@ def admitted_values(types: list[Type], constants: list[Any]) -> list[Any]:
     return list(islice((v for v in values if not is_marker(v) and all(t.admits(v) for t in types)), _MAX_VALUES))
 
 
+def _outermost(term: Symbolic, trace: Trace) -> Symbolic:
+    """A member that is passed on to a looser type still has the type that its object declares for it."""
+    if term.op == "get" and isinstance(key := term.args[1], str):
+        types = trace.held.get(term.args[0], ())
+        if any(declared.variants or lookup(declared.members, key) is not MISSING for declared in types):
+            return _outermost(term.args[0], trace)
+    return term
+
+
 def _is_ruled_out(risk: Risk, other: Trace, assumed: Container[Symbolic]) -> bool:
     """Whether it never comes true for a value that the types of the other deployment let through."""
     terms = list(terms_in([risk.term, [*map(list, risk.guards)]], lambda term: term in other.held))
@@ -58,7 +79,8 @@ def _is_ruled_out(risk: Risk, other: Trace, assumed: Container[Symbolic]) -> boo
     constants = [
         leaf for term in own if term not in other.held for leaf in leaves(list(term.args)) if is_concrete(leaf)
     ]
-    choices = {term: admitted_values(list(other.held[term]), constants) for term in terms if term in other.held}
+    held = dict.fromkeys(_outermost(term, other) for term in terms if term in other.held)
+    choices = {term: admitted_values(list(other.held[term]), constants) for term in held}
     for term, values in choices.items():
         if not may_be_null(term) or is_null(term) in assumed or not all(t.is_nullable for t in other.held[term]):
             values[:] = [value for value in values if value is not None]
