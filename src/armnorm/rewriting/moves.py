@@ -69,14 +69,17 @@ class Move:
         return helper, without(output, "copy") | {"value": read}
 
     def _is_unsure(self, late: LateCall) -> bool:
-        """It waits only for some parameters. Waiting always could close a cycle, or name an item of an empty loop."""
+        """It waits only for some parameters. Always waiting could close a cycle or wake an empty loop's `dependsOn`."""
         read = late.mention
         is_named = any(
             entry.target.symbol == read.target.symbol and not entry.tests
             for entry in self._dependencies.of.get(str(read.owner), ())
         )
-        may_fail = read.owner or self._symbols.loop(read.target.symbol)
-        return late.when != TRUE or bool(may_fail and read.use and read.use.tests and not is_named)
+        is_guarded = bool(read.use and read.use.tests)
+        if self._symbols.loop(read.target.symbol):
+            in_a_property_loop = any(not loop.takes_bare_index for loop in read.loops)
+            return late.when != TRUE or (not is_named and (is_guarded or in_a_property_loop))
+        return late.when != TRUE or bool(read.owner and is_guarded and not is_named)
 
     def _helper(self, verb: str, symbol: str, holder: dict[str, Any], **parts: Any) -> Resource:
         waits = list(holder.get("dependsOn", ()))
