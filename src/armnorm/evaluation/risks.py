@@ -6,7 +6,7 @@ stand, so the expression is tried on values that the original's types admit.
 
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -72,7 +72,7 @@ def _outermost(term: Symbolic, trace: Trace) -> Symbolic:
     return term
 
 
-def _is_ruled_out(risk: Risk, other: Trace, assumed: Container[Symbolic]) -> bool:
+def _is_ruled_out(risk: Risk, other: Trace, assumed: Mapping[Symbolic, Any]) -> bool:
     """Whether it never comes true for a value that the types of the other deployment let through."""
     terms = list(terms_in([risk.term, [*map(list, risk.guards)]], lambda term: term in other.held))
     own = terms_in(risk.term, lambda term: term in other.held)
@@ -82,13 +82,16 @@ def _is_ruled_out(risk: Risk, other: Trace, assumed: Container[Symbolic]) -> boo
     held = dict.fromkeys(_outermost(term, other) for term in terms if term in other.held)
     choices = {term: admitted_values(list(other.held[term]), constants) for term in held}
     for term, values in choices.items():
-        if not may_be_null(term) or is_null(term) in assumed or not all(t.is_nullable for t in other.held[term]):
+        if not may_be_null(term) or not all(t.is_nullable for t in other.held[term]):
             values[:] = [value for value in values if value is not None]
     if not choices or not all(choices.values()):
         return False
+    # Where a value was assumed to be there, the test for null that guards the check has left no trace.
+    null_tests = (is_null(term) for term in terms_in([risk.term, [*map(list, risk.guards)]]) if term.op == "get")
+    guards = (*(Guard(test, assumed[test]) for test in null_tests if test in assumed), *risk.guards)
     try:
         rounds = range(max(map(len, choices.values())))
-        return not any(_may_fail(risk, risk.guards, {t: v[n % len(v)] for t, v in choices.items()}) for n in rounds)
+        return not any(_may_fail(risk, guards, {t: v[n % len(v)] for t, v in choices.items()}) for n in rounds)
     except (Failure, Undecided):
         return False
 
@@ -113,7 +116,7 @@ class Risks:
                 yield _doubt(f"only the result limits {spelled(value)}")
 
     def _only_in(
-        self, trace: Trace, other: Trace, assumed: Container[Symbolic], *, only_intended: bool = False
+        self, trace: Trace, other: Trace, assumed: Mapping[Symbolic, Any], *, only_intended: bool = False
     ) -> Iterator[Risk]:
         for key, risks in trace.risks.items():
             for risk in () if key in other.risks else risks:
@@ -138,7 +141,7 @@ def stricter_checks(before: Trace, after: Trace) -> Iterator[tuple[str, Symbolic
         made_from = list(terms_in([risk.term, [guard.value for guard in risk.guards]]))
         samples = [term for term in made_from if term.op == "sample"]
         is_of_input = len(inputs) == 1 and samples and not any(term.sources for term in made_from)
-        if is_of_input and not _is_ruled_out(risk, before, ()):
+        if is_of_input and not _is_ruled_out(risk, before, {}):
             terms = terms_in([each.term for each in (risk, *old[subject])], _is_input)
             constants = [leaf for t in terms if not _is_input(t) for leaf in leaves(list(t.args)) if is_concrete(leaf)]
             numbers = [n + step for n in constants if type(n) is int for step in (-1, 1)]
