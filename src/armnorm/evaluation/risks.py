@@ -74,12 +74,17 @@ def _outermost(term: Symbolic, trace: Trace) -> Symbolic:
 
 def _is_ruled_out(risk: Risk, other: Trace, assumed: Mapping[Symbolic, Any]) -> bool:
     """Whether it never comes true for a value that the types of the other deployment let through."""
-    terms = list(terms_in([risk.term, [*map(list, risk.guards)]], lambda term: term in other.held))
+    terms = terms_in([risk.term, [*map(list, risk.guards)]], lambda term: term in other.held)
+    held = [term for term in terms if term in other.held]
+    outermost = list(dict.fromkeys(_outermost(term, other) for term in held))
+    return _passes(risk, held, other, assumed) or (outermost != held and _passes(risk, outermost, other, assumed))
+
+
+def _passes(risk: Risk, held: list[Symbolic], other: Trace, assumed: Mapping[Symbolic, Any]) -> bool:
     own = terms_in(risk.term, lambda term: term in other.held)
     constants = [
         leaf for term in own if term not in other.held for leaf in leaves(list(term.args)) if is_concrete(leaf)
     ]
-    held = dict.fromkeys(_outermost(term, other) for term in terms if term in other.held)
     choices = {term: admitted_values(list(other.held[term]), constants) for term in held}
     for term, values in choices.items():
         if not may_be_null(term) or not all(t.is_nullable for t in other.held[term]):
