@@ -14,7 +14,6 @@ from armnorm.expressions.names import USER_DEFINED, VARIABLES
 from armnorm.expressions.nodes import Call, Expr, call, named_by, replace_calls
 from armnorm.expressions.values import to_expression
 from armnorm.rewriting.context import Context, Transform
-from armnorm.rewriting.inlining import Function, TooLarge, functions_of, inlined, sharing_repeated_calls
 from armnorm.rewriting.orphans import without_orphans
 from armnorm.template.structure import Template, property_loops, variables_of, without
 
@@ -25,6 +24,8 @@ _MAX_VARIABLES_IN_A_DEFAULT = 100
 def inline_functions(level: Level, context: Context) -> Level:
     if "functions" not in level.template and not level.sites(USER_DEFINED):
         return level
+    from armnorm.rewriting.inlining import Function, TooLarge, functions_of, inlined, sharing_repeated_calls
+
     functions = functions_of(level.template, context.diagnostics.append)
     shared: dict[str, Function | None] = {}
     results: dict[Expr, Expr] = {}

@@ -6,7 +6,6 @@ Where only the deployment can tell, a module keeps the output secure, and gains 
 """
 
 from armnorm.analysis.level import Level
-from armnorm.analysis.secrecy import hiding
 from armnorm.analysis.types import SECURE_TYPES, Schema, Type
 from armnorm.diagnostics import Problem
 from armnorm.expressions.bindings import fresh_name
@@ -27,6 +26,8 @@ def show_outputs_without_secrets(level: Level, context: Context) -> Level:
     for name, declared in types.outputs.items():
         if not types.holds_secret(declared) or declared.kind in SECURE_TYPES:
             continue
+        from armnorm.analysis.secrecy import hiding
+
         try:
             loop, output = loop_of(declared.written), declared.written
             value = (

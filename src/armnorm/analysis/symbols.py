@@ -17,7 +17,7 @@ from armnorm.expressions.values import to_expression
 from armnorm.template.structure import Resource, Template
 from armnorm.template.walk import loop_of
 
-_ITEM = re.compile(r"(.+)\[([0-9]{1,9})\]", re.DOTALL)
+_ITEM = r"(?s)(.+)\[([0-9]{1,9})\]"
 _IDENTITY = frozenset(
     [
         "type",
@@ -139,7 +139,7 @@ class Symbols:
                 return Target(node)
             if "/" in node:
                 return None
-            if item := _ITEM.fullmatch(node):
+            if item := re.fullmatch(_ITEM, node):
                 return self._item(item[1], int(item[2]))
             if node.lower() in self._loop_names:
                 return Target(self._loop_names[node.lower()])

@@ -12,7 +12,6 @@ from armnorm.expressions.nodes import calls_in, named_by, names_read
 from armnorm.expressions.syntax import is_expression, parse
 from armnorm.expressions.values import escape, unescape
 from armnorm.reading.source import dump, load
-from armnorm.rewriting.inlining import functions_of
 from armnorm.template.structure import Template, entries, property_loops, resources_in, with_value
 from armnorm.template.walk import sites_in
 
@@ -56,6 +55,8 @@ def with_embedded_converted(level: Level, convert: Convert) -> tuple[Level, list
 def _places(level: Level, value: Any, path: Path, keys: tuple[str, ...]) -> Iterator[Path]:
     """Bicep puts a loaded file into a variable. That is followed if nothing else reads it."""
     if is_expression(value) and (name := named_by(parse(value), "variables")):
+        from armnorm.rewriting.inlining import functions_of
+
         reads = [
             named_by(node, "variables") for site in level.sites(VARIABLES) for node in calls_in(site.node, VARIABLES)
         ]

@@ -80,6 +80,11 @@ def private_copy(value: Any) -> Any:
         _refuse("ARM002", f"the value is not JSON: {error}", hint="pass dicts, lists, strings, numbers and None only")
 
 
+def unshared(value: Any) -> Any:
+    """A copy of what is plain JSON already, sharing nothing with `value` or within itself."""
+    return load(dump(value))
+
+
 def plain_text(data: bytes) -> str:
     """The decoded text, with comments and trailing commas blanked so that every position stays true."""
     encoding = json.detect_encoding(data)

@@ -8,7 +8,7 @@ from armnorm.analysis.level import Level, Rewrite
 from armnorm.diagnostics import Diagnostic, Path, Refusal, diagnostic, has_errors
 from armnorm.diagnostics.limits import deep_input_allowed
 from armnorm.expressions.names import Functions
-from armnorm.reading.source import private_copy
+from armnorm.reading.source import private_copy, unshared
 from armnorm.template.normalizing import normalized
 from armnorm.template.structure import Template
 from armnorm.template.walk import SECTIONS
@@ -60,4 +60,4 @@ class Transform:
         level = self.step(Level.read(normalized(private_copy(template)), context.diagnostics.append), context)
         if has_errors(context.diagnostics):
             raise Refusal(dict.fromkeys(context.diagnostics))
-        return dict(private_copy(level.printed().template))
+        return dict(unshared(level.printed().template))
