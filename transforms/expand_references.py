@@ -67,6 +67,10 @@ def expand_references(level: Level, context: Context) -> Level:
         item = _item(symbols, node, Target(symbol, call("copyIndex", "items")), members[node])
         helper = fresh_name(f"{symbol}::items", {key.lower() for key in resources})
         resources[helper] = _collector(level.template, symbol, helper, item, dependencies.demand(symbol, reads), secure)
+        # A reader may use no member of an item, or find it off, and waits all the same. An output comes last anyway,
+        # and to wait for an empty loop would have 1.0 check what that loop depends on.
+        if any(read.owner for read in reads):
+            resources[helper] |= {"dependsOn": [symbol]}
         expanded[node] = get(helper_output(helper, "loop", secure=secure), "items")
 
     def replace(use: Use) -> Expr:
@@ -107,7 +111,6 @@ def _collector(template: Template, symbol: str, helper: str, item: Expr, conditi
         },
         outputs={"loop": {"type": "secureObject" if secure else "object", "value": {"items": items}}},
         condition=condition,
-        depends_on=[symbol],  # It may use no member of an item, and then reads none.
     )
 
 
