@@ -99,9 +99,20 @@ def function_chain(length):
     return template({}, functions=functions, outputs={"o": {"type": "string", "value": "[fn.f0('a')]"}})
 
 
+def conditional_modules(count):
+    """Each may be off, and waits for the one before, so conversion has to tell their names apart."""
+    modules = {
+        f"m{n}": deployment(f"[format('{{0}}-m{n}', uniqueString(deployment().name))]", template({}))
+        | {"condition": "[parameters('on')]", "dependsOn": [f"m{n - 1}"] if n else []}
+        for n in range(count)
+    }
+    return template(modules, parameters={"on": {"type": "bool"}})
+
+
 def generated():
     """Each template by name."""
     sizes = {"20 KB": 20_000, "1 MB": 10**6, "4 MB": 4 * 10**6, "40 MB": 40 * 10**6}
     yield from ((name, of_size(size)) for name, size in sizes.items())
+    yield from ((f"{count} conditional modules", conditional_modules(count)) for count in (80, 800))
     for chain in (dependency_chain, type_chain, function_chain):
         yield from ((f"{chain.__name__.replace('_', ' ')} of {length}", chain(length)) for length in (2_000, 20_000))
