@@ -102,7 +102,9 @@ def function_chain(length):
 def conditional_modules(count):
     """Each may be off, and waits for the one before, so conversion has to tell their names apart."""
     modules = {
-        f"m{n}": deployment(f"[format('{{0}}-m{n}', uniqueString(deployment().name))]", template({}))
+        f"m{n}": deployment(
+            f"[format('{{0}}-m{n}-{{1}}', uniqueString(deployment().name), resourceGroup().name)]", template({})
+        )
         | {"condition": "[parameters('on')]", "dependsOn": [f"m{n - 1}"] if n else []}
         for n in range(count)
     }

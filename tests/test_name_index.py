@@ -22,3 +22,10 @@ def test_no_name_that_may_be_equal_is_lost():
 def test_another_start_or_end_rules_a_name_out():
     names = {"start": ["db-", ANY_TEXT], "end": [ANY_TEXT, "-test"], "both": ["Web", ANY_TEXT, "live"]}
     assert [key for key, _ in NameIndex(names.items()).near(["web-1-live"])] == ["both"]
+
+
+def test_after_a_fixed_start_the_next_text_has_to_agree():
+    names = {"same": [ANY_TEXT, "-a", ANY_TEXT], "other": [ANY_TEXT, "-b", ANY_TEXT], "apart": [PIECES[-1], "-b"]}
+    index, name = NameIndex(names.items()), [ANY_TEXT, "-A-", ANY_TEXT]
+    assert [key for key, _ in index.near(name, has_fixed_start=True)] == ["same", "apart"]
+    assert [key for key, _ in index.near(name)] == list(names)

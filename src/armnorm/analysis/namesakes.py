@@ -21,7 +21,8 @@ def namesakes(symbols: Symbols, symbol: str) -> Iterator[str]:
     """The other resources of its type whose name may be its own. One whose name is an `if` may come twice."""
     is_alone = len(symbols.by_type[symbols.resources[symbol]["type"].lower()]) == 1
     for name in () if is_alone else symbols.names(symbol):
-        for other, its_name in symbols.names_like(symbol).near(name):
+        has_fixed_start = bool(name) and _is_fixed(name[0])
+        for other, its_name in symbols.names_like(symbol).near(name, has_fixed_start=has_fixed_start):
             if other != symbol and may_be_equal(*_without_common_start(name, its_name)):
                 yield other
 
@@ -90,11 +91,15 @@ def _is_index(node: Expr, loop: Loop) -> bool:
     return is_own or Facts.is_own_index(node, loop)
 
 
-def _without_common_start(first: list[Piece], second: list[Piece]) -> tuple[list[Piece], list[Piece]]:
+def _is_fixed(piece: Piece) -> bool:
     """The same expression gives the same text, unless each counts a loop of its own."""
+    return not (isinstance(piece, Hole) and calls_of(piece.node) & COPY_INDEXES)
+
+
+def _without_common_start(first: list[Piece], second: list[Piece]) -> tuple[list[Piece], list[Piece]]:
     at = 0
     for piece, other in zip(first, second, strict=False):
-        if piece != other or (isinstance(piece, Hole) and calls_of(piece.node) & COPY_INDEXES):
+        if piece != other or not _is_fixed(piece):
             break
         at += 1
     return first[at:], second[at:]
