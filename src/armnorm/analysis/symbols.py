@@ -58,6 +58,7 @@ class Symbols:
         self._ids: dict[str, Expr] = {}
         self._names: dict[str, list[list[Piece]]] = {}
         self._indexes: dict[str, NameIndex[str]] = {}
+        self._targets: dict[Expr, Target | None] = {}
         self._loops: dict[str, Loop | None] = {}
 
     def describe(self, resources: dict[str, Resource], facts: Facts) -> bool:
@@ -134,6 +135,11 @@ class Symbols:
 
     def find(self, node: Expr) -> Target | None:
         """None for a resource id, or for what is computed. Raises `Problem` for a symbol that names nothing."""
+        if node not in self._targets:
+            self._targets[node] = self._find(node)
+        return self._targets[node]
+
+    def _find(self, node: Expr) -> Target | None:
         if type(node) is str or type(node := self.facts.definition(node)) is str:
             if node in self.resources:
                 return Target(node)

@@ -32,7 +32,7 @@ class Call(_CallFields):
         calls = function_bit(name)
         for arg in args:
             if isinstance(arg, tuple):
-                calls |= arg[-1]
+                calls |= arg.calls
         return new_node(cls, (name, args, calls))
 
 

@@ -33,10 +33,10 @@ def unparse(node: Expr) -> str:
 
 def _print(node: Expr) -> str:
     if type(node) is Call:
-        text = ""
+        args = []
         for arg in node.args:  # Half of all nodes are plain strings, so they get no call of their own.
-            text += f", '{arg}'" if type(arg) is str and "'" not in arg else ", " + _print(arg)
-        return f"{node.name}({text[2:]})"
+            args.append(f"'{arg}'" if type(arg) is str and "'" not in arg else _print(arg))
+        return f"{node.name}({', '.join(args)})"
     if type(node) is str:
         return "'" + node.replace("'", "''") + "'"
     if type(node) is Access:
