@@ -6,7 +6,6 @@ import re
 import pytest
 
 import armnorm
-from armnorm.functions import Failure, table
 from tests.builders import (
     INT,
     LOGIN,
@@ -17,6 +16,7 @@ from tests.builders import (
     loop,
     module,
     nullable,
+    site,
     template,
 )
 from tests.cases.checks import CASES, EXPERIMENTAL, NAMES, OBJECT, SKU, calling
@@ -24,14 +24,6 @@ from tests.recorded_types import ROWS
 
 TEMPLATES = {case.name: case.template for cases in CASES.values() for case in cases}
 NODE = {"$ref": "#/definitions/node"}
-
-
-@pytest.fixture(autouse=True)
-def _fail_tells_its_message(monkeypatch):
-    def fail(message):
-        raise Failure(message)
-
-    monkeypatch.setitem(table.FUNCTIONS, "fail", table.Function(fail, 1, 1))
 
 
 def failure(original, allow=(), **values):
@@ -200,17 +192,89 @@ def test_a_wide_type_stays_within_the_length_of_an_expression():
     assert "p[*].member299 must be a string" in failure(original, p=[{"member299": 1}])
 
 
-def test_a_check_that_would_be_too_large_is_refused():
-    definitions = {
-        f"t{at}": record(
-            a={"$ref": f"#/definitions/t{at + 1}"}, b={"$ref": f"#/definitions/t{at + 1}", "nullable": True}
-        )
-        for at in range(40)
+def chain_of_types(length, **members):
+    """Each type holds the next, as `a` and in each of `members`."""
+    links = ({"$ref": f"#/definitions/t{at + 1}", "nullable": True} for at in range(length))
+    types = (record(a=link, **{name: wrap(link) for name, wrap in members.items()}) for link in links)
+    return {f"t{at}": each for at, each in enumerate([*types, INT])}
+
+
+def taking(declared, place, **sections):
+    """`p` is given the type in one of the places that can have one."""
+    value = "[parameters('p')]"
+    same = {"parameters": [declared | {"name": "x"}], "output": OBJECT | {"value": "[parameters('x')]"}}
+    calls = ", ".join(f"fn.same(union(parameters('p'), createObject('n', {at})))" for at in range(4))
+    inner = template(parameters={"p": declared}, **sections)
+    uses = {
+        "parameter": {"parameters": {"p": declared}},
+        "module": {"resources": {"m": module("m", inner, as_arguments({"p": value}))}},
+        "output": {"outputs": {"o": declared | {"value": value}}},
+        "function": {"functions": functions(same=same), "variables": {"v": f"[createArray({calls})]"}},
     }
-    original = template(definitions=definitions | {"t40": INT}, parameters={"p": {"$ref": "#/definitions/t0"}})
-    with pytest.raises(armnorm.Refusal, match=r"ARM105.*too large"):
-        armnorm.convert(original)
-    assert armnorm.convert(original, allow=["no-checks"])["parameters"] == {"p": OBJECT}
+    return template(**{"parameters": {"p": OBJECT}} | sections | uses[place])
+
+
+@pytest.mark.parametrize("place", ["parameter", "module", "output", "function"])
+@pytest.mark.parametrize(
+    "definitions",
+    [chain_of_types(70), chain_of_types(40, b=lambda link: nullable("array", items=link))],
+    ids=["deep", "branching"],
+)
+def test_a_type_that_is_too_large_is_checked_in_part(definitions, place):
+    original = taking({"$ref": "#/definitions/t0"}, place, definitions=definitions)
+    assert len(json.dumps(armnorm.convert(original))) < 260_000
+    assert failure(original, p={"a": {"a": {}, "b": [{}]}}) is None
+    assert ".a.a must be an object" in failure(original, p={"a": {"a": 1}})
+
+
+@pytest.mark.parametrize(("depth", "is_checked"), [(32, True), (33, False)])
+def test_a_type_is_checked_32_levels_deep(depth, is_checked):
+    value = "no object"
+    for _ in range(depth - 1):
+        value = {"a": value}
+    original = taking({"$ref": "#/definitions/t0"}, "parameter", definitions=chain_of_types(70))
+    assert (failure(original, p=value) is not None) == is_checked
+
+
+def test_too_many_allowed_values_leave_the_other_checks():
+    sizes = [f"Standard_Size_{at}_v5" for at in range(4_000)]
+    original = taking(record(size=STRING | {"allowedValues": sizes}), "parameter")
+    assert failure(original, p={"size": sizes[-1]}) is None
+    assert "p.size must be a string" in failure(original, p={"size": 1})
+
+
+def test_a_tuple_may_be_a_loop_that_reads_resources():
+    item = "[if(equals(copyIndex(), 0), reference(format('s[{0}]', copyIndex())).host, parameters('p').it)]"
+    pair = {"type": "array", "prefixItems": [STRING, INT], "items": False}
+    original = template(
+        {"s": site("[string(copyIndex())]", copy=loop("s", 3))},
+        parameters={"p": OBJECT},
+        outputs={"o": pair | {"copy": {"count": "[parameters('p').n]", "input": item}}},
+    )
+    assert failure(original, p={"n": 2, "it": 1}) is None
+    assert "output o[1] must be an integer" in failure(original, p={"n": 2, "it": "1"})
+    assert all("the length of output o" in failure(original, p={"n": n, "it": 1}) for n in (1, 3))
+
+
+@pytest.mark.parametrize(("steps", "checks"), [("o", []), ("o.inner", []), ("o.value", ["sku"])])
+def test_a_secure_output_has_no_step_after_its_name(steps, checks):
+    name = {"name": STRING | {"allowedValues": ["S"]}, "size": INT | {"minValue": 1}}
+    wanted = record(**name)
+    declared = record(**name, inner=wanted, value=OBJECT) | {"type": "secureObject"}
+    value = {"name": "S", "size": 1, "inner": {"name": "S", "size": 1}, "value": {}}
+    read = f"[listOutputsWithSecureValues('source', '2022-09-01').{steps}]"
+    resources = {
+        "source": module("source", template(outputs={"o": declared | {"value": value}})),
+        "m": module("m", template(parameters={"sku": wanted}), as_arguments({"sku": read}), dependsOn=["source"]),
+    }
+    assert checks_in(template(resources)) == checks
+
+
+@pytest.mark.parametrize(("kind", "said"), [("string", "no hunter2 here"), ("securestring", "the template calls it")])
+def test_expand_shows_a_message_unless_it_holds_a_secret(kind, said):
+    failing = "[fail(format('no {0} here', parameters('p')))]"
+    original = template(parameters={"p": {"type": kind}}, variables={"v": failing})
+    assert failure(original, p="hunter2").endswith(f"fail(): {said}")
 
 
 def test_checks_share_a_variable_where_there_is_no_room():

@@ -4,15 +4,18 @@
   ->   "value": "[map(createArray(V), lambda('checked', last(createArray(<tests>, lambdaVariables('checked')))))[0]]"
 """
 
+from contextlib import suppress
 from typing import Any
 
-from armnorm.analysis.fitting import fits
+from armnorm.analysis.fitting import fits, length_bounds
 from armnorm.analysis.inference import Inference
 from armnorm.analysis.interface import has_no_plain_type
-from armnorm.analysis.known_values import ListOf, OfType, is_subset_test
+from armnorm.analysis.known_values import Known, ListOf, OfType, is_subset_test
 from armnorm.analysis.level import Level
-from armnorm.analysis.types import Schema, Type
+from armnorm.analysis.types import Rules, Schema, Type
 from armnorm.diagnostics import Problem
+from armnorm.expressions.checked import bound
+from armnorm.expressions.nodes import Expr, call
 from armnorm.expressions.values import to_expression, to_value
 from armnorm.rewriting.boxes import whole_value
 from armnorm.rewriting.check_text import in_message
@@ -73,18 +76,33 @@ def _looped(declared: Type, name: str, inference: Inference) -> Schema:
     if fits(ListOf(known), declared):
         return output
     if rules.validators or rules.first_items or (rules.allowed and not is_subset_test(rules.allowed)):
-        try:
-            whole = whole_value(output)
-        except Problem:
-            raise Problem("ARM105", f"{name} reads a resource for each item, and its type judges all at once") from None
-        return without(output, "copy") | {"value": with_check(whole, ListOf(known), declared, name)}
-    for item in (rules.other_items, rules.allowed and Type({"allowedValues": rules.allowed})):
+        with suppress(Problem):
+            return without(output, "copy") | {"value": with_check(whole_value(output), ListOf(known), declared, name)}
+        if rules.validators:
+            raise Problem("ARM105", f"{name} reads a resource for each item, and its `validate` judges all at once")
+    if rules.first_items:
+        loop["input"] = _by_position(to_expression(loop.get("input")), known, rules, name)
+    by_item = rules.allowed and is_subset_test(rules.allowed) and Type({"allowedValues": rules.allowed})
+    for item in (None if rules.first_items else rules.other_items, by_item):
         if type(item) is Type:
             loop["input"] = _checked(loop.get("input"), item, f"{name}[*]", as_item(item), inference)
-    lowest, highest = (rules.length[0], 0) if rules.other_items is False else rules.length
+    lowest, highest = length_bounds(rules)
+    if rules.other_items is False and (highest is None or highest > len(rules.first_items)):
+        highest = len(rules.first_items)
     if lowest or highest is not None:
         counts = Type({"type": "int", "minValue": lowest, "maxValue": highest})
         loop["count"] = to_value(
             with_check(to_expression(loop["count"]), inference.of_json(loop["count"]), counts, f"the length of {name}")
         )
     return output | {"copy": loop}
+
+
+def _by_position(value: Expr, known: Known, rules: Rules, name: str) -> Expr:
+    """An item of a loop, checked as the member of a tuple that it becomes."""
+    item, rest = call("lambdaVariables", "item"), rules.other_items
+    result = with_check(item, known, rest, f"{name}[*]") if type(rest) is Type else item
+    for at, each in reversed(list(enumerate(rules.first_items))):
+        result = call(
+            "if", call("equals", call("copyIndex"), at), with_check(item, known, each, f"{name}[{at}]"), result
+        )
+    return bound("item", value, result)

@@ -4,12 +4,16 @@
 """
 
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from itertools import product
 from typing import Any
 
 from armnorm.analysis.level import Level
 from armnorm.diagnostics import Path, Problem
 from armnorm.diagnostics.limits import ARM_EXPRESSION_LENGTH, MAX_EXPRESSION_DEPTH
 from armnorm.expressions.bindings import Loop, fresh_name, lambda_names
+from armnorm.expressions.checked import with_checks_cut
 from armnorm.expressions.names import USER_DEFINED, VARIABLES
 from armnorm.expressions.nodes import Call, Expr, call, named_by, replace_calls
 from armnorm.expressions.values import to_expression
@@ -18,6 +22,7 @@ from armnorm.rewriting.orphans import without_orphans
 from armnorm.template.structure import Template, property_loops, variables_of, without
 
 _MAX_VARIABLES_IN_A_DEFAULT = 100
+_ROOMS_FOR_A_CHECK = (None, 10_000, 1_000, 0)  # Each call repeats its checks, and these give way before it is refused.
 
 
 @Transform
@@ -27,19 +32,19 @@ def inline_functions(level: Level, context: Context) -> Level:
     from armnorm.rewriting.inlining import Function, TooLarge, functions_of, inlined, sharing_repeated_calls
 
     functions = functions_of(level.template, context.diagnostics.append)
-    shared: dict[str, Function | None] = {}
     results: dict[Expr, Expr] = {}
 
+    @cache
+    def prepared(room: int | None, is_shared: bool) -> dict[str, Function | None]:
+        cut = {name: f and f._replace(body=_cut(f.body, room)) for name, f in functions.items()}
+        return {name: f and sharing_repeated_calls(f) for name, f in cut.items()} if is_shared else cut
+
     def inline(expression: Expr) -> Expr:
-        try:
-            return inlined(expression, functions, level.facts.cannot_fail)
-        except TooLarge:
-            shared.update(shared or {name: f and sharing_repeated_calls(f) for name, f in functions.items()})
-        try:
-            return inlined(expression, shared, level.facts.cannot_fail)
-        except TooLarge:
-            limits = f"{ARM_EXPRESSION_LENGTH:,} characters or {MAX_EXPRESSION_DEPTH} levels"
-            raise Problem("ARM113", f"with its functions inlined, this expression outgrows {limits}") from None
+        for room, is_shared in product(_ROOMS_FOR_A_CHECK, (False, True)):
+            with suppress(TooLarge):
+                return inlined(_cut(expression, room), prepared(room, is_shared), level.facts.cannot_fail)
+        limits = f"{ARM_EXPRESSION_LENGTH:,} characters or {MAX_EXPRESSION_DEPTH} levels"
+        raise Problem("ARM113", f"with its functions inlined, this expression outgrows {limits}")
 
     def rewrite(expression: Expr, path: Path) -> Expr:
         if expression not in results:
@@ -50,6 +55,10 @@ def inline_functions(level: Level, context: Context) -> Level:
     result = context.rewrite(level, USER_DEFINED, rewrite)
     bodies = [function.body for function in functions.values() if function]
     return without_orphans(level, result.with_template(without(result.template, "functions")), bodies)
+
+
+def _cut(node: Expr, room: int | None) -> Expr:
+    return node if room is None else with_checks_cut(node, room)
 
 
 def _without_variables(default: Expr, template: Template, inline: Callable[[Expr], Expr]) -> Expr:

@@ -190,18 +190,21 @@ class Inference:
     def _selected(self, base: Expr, key: Expr, bound: Bound, *, forgiving: bool) -> Known:
         if type(base) is Call and not base.args and key in _SURROUNDINGS.get(base.name, ()):
             return SOME["string"]
-        if key == "value" and (output := self._module_output(base)):
+        if output := self._module_output(base, key):
             return of_type(output, forgiving or admits_null_item(output))
         return _selected(self.of(base, bound), key, forgiving)
 
-    def _module_output(self, node: Expr) -> Type | None:
-        """`reference('module').outputs.name`, or the same among its secure outputs."""
-        holder, name = _last_step(node)
-        module, outputs = _last_step(holder)
-        if outputs == "outputs" and is_call(module, "reference", 1):
+    def _module_output(self, base: Expr, key: Expr) -> Type | None:
+        """`reference('module').outputs.name.value`, or a secure output, which has no step after its name."""
+        name: Expr | None
+        if is_call(base, SECURE_OUTPUTS) and base.args:
+            symbol, name = base.args[0], key
+        elif key == "value":
+            holder, name = _last_step(base)
+            module, outputs = _last_step(holder)
+            if outputs != "outputs" or not is_call(module, "reference", 1):
+                return None
             symbol = module.args[0]
-        elif is_call(holder, SECURE_OUTPUTS) and holder.args:
-            symbol = holder.args[0]
         else:
             return None
         if is_call(symbol, "format", 2) and type(item := symbol.args[0]) is str and item.endswith("[{0}]"):

@@ -34,7 +34,8 @@ class Function(NamedTuple):
 
 
 def _fail(message: Any) -> NoReturn:
-    raise Failure("the template calls it")
+    """Only a plain `str` is shown: a secret is an instance of a subclass."""
+    raise Failure(message if type(message) is str and message else "the template calls it")
 
 
 def _lazy(name: str) -> Callable[..., Any]:

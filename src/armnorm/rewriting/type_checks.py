@@ -35,7 +35,7 @@ from armnorm.diagnostics import Problem
 from armnorm.diagnostics.limits import ARM_EXPRESSION_LENGTH
 from armnorm.expressions.checked import checked
 from armnorm.expressions.nodes import Expr, is_call
-from armnorm.expressions.syntax import is_expression, parse
+from armnorm.expressions.syntax import is_expression, parse, unparse
 from armnorm.expressions.values import unescape
 from armnorm.reading.source import dump
 from armnorm.rewriting.check_text import (
@@ -51,8 +51,10 @@ from armnorm.rewriting.check_text import (
 )
 from armnorm.template.structure import without
 
-_RECURSION_DEPTH = 5
-_TYPES_WITH_RECURSION, _MOST_TYPES, _DEEPEST = 400, 5_000, 60
+_RECURSION_DEPTH, _DEEPEST = 5, 32
+_TYPES_WITH_RECURSION, _MOST_TYPES = 400, 2_000
+# In characters. A parameter's check is many expressions. Any other shares one with its value, which may still grow.
+_ROOM, _ROOM_IN_AN_EXPRESSION, _ROOM_FOR_ALLOWED = 250_000, 70_000, 60_000
 _KIND_NAMES = {"string": "a string", "int": "an integer", "bool": "a bool", "object": "an object", "array": "an array"}
 
 
@@ -64,30 +66,44 @@ class _TooLarge(Exception):
     pass
 
 
-def tests_of(known: Known, declared: Type, place: Place, null: Null, *, shows_keys: bool = False) -> list[str]:
+def tests_of(
+    known: Known, declared: Type, place: Place, null: Null, *, shows_keys: bool = False, room: int = _ROOM
+) -> list[str]:
     """Expressions without their brackets. With `shows_keys`, a message may hold a key of the value itself.
 
-    A type that holds itself is unrolled as often as stays small. Raises `Problem` if no check can be written.
+    Where the whole check does not fit into `room`, a type that holds itself is unrolled less often, and then the
+    lowest levels are left out.
     """
-    for depth in range(_RECURSION_DEPTH, 0, -1):
-        writer = _Writer(depth, shows_keys)
+
+    def written(writer: _Writer) -> list[str] | None:
         try:
             tests = writer.tests(known, declared, place, null)
         except _TooLarge:
-            if writer.has_recursed:
-                continue
-            break
-        if all(len(test) + 2 <= ARM_EXPRESSION_LENGTH for test in tests):
+            return None
+        sizes = [len(test) + 2 for test in tests]
+        return tests if not tests or (sum(sizes) <= room and max(sizes) <= ARM_EXPRESSION_LENGTH) else None
+
+    for times in range(_RECURSION_DEPTH, 0, -1):
+        if (tests := written(writer := _Writer(times, _DEEPEST, shows_keys))) is not None:
             return tests
-        break
-    raise Problem("ARM105", f"the check of {place.name} would be too large")
+        if not writer.has_recursed:
+            break
+    deepest: list[str] = []
+    for levels in range(1, _DEEPEST):
+        if (tests := written(_Writer(1, levels, shows_keys))) is None:
+            break
+        deepest = tests
+    return deepest
 
 
 def with_check(value: Expr, known: Known, declared: Type, name: str, null: Null | None = None) -> Expr:
     """`value`, failing unless it fits. `name` is fit for a message, and null is treated as an item is unless told."""
     place = Place("lambdaVariables('checked')", name)
-    tests = tests_of(known, declared, place, null or as_item(declared))
-    return checked("checked", value, [parse(f"[{test}]") for test in tests]) if tests else value
+    null = null or as_item(declared)
+    if fits(known, declared, null_fits(declared, null)):
+        return value
+    tests = tests_of(known, declared, place, null, room=_ROOM_IN_AN_EXPRESSION - len(unparse(value)))
+    return checked(value, [parse(f"[{test}]") for test in tests]) if tests else value
 
 
 def as_member(declared: Type) -> Null:
@@ -103,8 +119,8 @@ def null_fits(declared: Type, null: Null) -> bool:
 
 
 class _Writer:
-    def __init__(self, recursion_depth: int, shows_keys: bool) -> None:
-        self._recursion_depth, self._shows_keys = recursion_depth, shows_keys
+    def __init__(self, recursion_depth: int, levels: int, shows_keys: bool) -> None:
+        self._recursion_depth, self._levels, self._shows_keys = recursion_depth, levels, shows_keys
         self._open: list[Type] = []
         self._count = 0
         self.has_recursed = False
@@ -113,6 +129,8 @@ class _Writer:
         rules, is_variant, takes_null = declared.rules, outer is not NO_UNION, null != "fails"
         if (not is_variant and fits(known, declared, null_fits(declared, null))) or not self._enter(declared):
             return []
+        if rules.allowed and len(is_among("", rules.allowed)) > _ROOM_FOR_ALLOWED:
+            rules = rules._replace(allowed=None)
         if rules.allowed and rules.kind in ("string", "int", "bool"):
             tests = [_one_of_few(rules, place, takes_null)]
         else:
@@ -128,12 +146,12 @@ class _Writer:
         return tests
 
     def _enter(self, declared: Type) -> bool:
-        self._count += 1
         times = self._open.count(definition := declared.definition)
-        if times >= self._recursion_depth:
+        if times >= self._recursion_depth or len(self._open) >= self._levels:
             return False
+        self._count += 1
         self.has_recursed |= times > 0
-        if self._count > (_TYPES_WITH_RECURSION if self.has_recursed else _MOST_TYPES) or len(self._open) > _DEEPEST:
+        if self._count > (_TYPES_WITH_RECURSION if self.has_recursed else _MOST_TYPES):
             raise _TooLarge
         self._open.append(definition)
         return True
