@@ -222,7 +222,7 @@ def taking(declared, place, **sections):
 )
 def test_a_type_that_is_too_large_is_checked_in_part(definitions, place):
     original = taking({"$ref": "#/definitions/t0"}, place, definitions=definitions)
-    assert len(json.dumps(armnorm.convert(original))) < 260_000
+    assert len(json.dumps(armnorm.convert(original))) < 510_000
     assert failure(original, p={"a": {"a": {}, "b": [{}]}}) is None
     assert ".a.a must be an object" in failure(original, p={"a": {"a": 1}})
 

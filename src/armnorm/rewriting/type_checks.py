@@ -54,7 +54,7 @@ from armnorm.template.structure import without
 _RECURSION_DEPTH, _DEEPEST = 5, 32
 _TYPES_WITH_RECURSION, _MOST_TYPES = 400, 2_000
 # In characters. A parameter's check is many expressions. Any other shares one with its value, which may still grow.
-_ROOM, _ROOM_IN_AN_EXPRESSION, _ROOM_FOR_ALLOWED = 250_000, 70_000, 60_000
+_ROOM, _ROOM_IN_AN_EXPRESSION, _ROOM_FOR_ALLOWED = 500_000, 70_000, 60_000
 _KIND_NAMES = {"string": "a string", "int": "an integer", "bool": "a bool", "object": "an object", "array": "an array"}
 
 
