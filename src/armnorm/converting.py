@@ -6,7 +6,7 @@ from typing import Any
 from armnorm.conversion.options import Options
 from armnorm.conversion.pipeline import Conversion, lower
 from armnorm.diagnostics import Diagnostic
-from armnorm.reading.source import private_copy
+from armnorm.reading.source import private_copy, unshared
 from armnorm.template.structure import Template
 
 
@@ -32,7 +32,7 @@ def convert(
     if on_warning:
         for found in result.diagnostics:
             on_warning(found)
-    return dict(private_copy(result.template))
+    return dict(unshared(result.template))
 
 
 def convert_document(document: Any, options: Options) -> Conversion:

@@ -8,7 +8,7 @@ from armnorm.diagnostics import Path
 from armnorm.template.structure import Template, deployment_properties, entries, lower_keys, resources_in, without
 
 # The keys as they stand in JSON text, in `json('...')` and in `createObject(...)`.
-_KEYS_IN_TEXT = [re.compile(rf"""{key}\\*["']\s*[:,]""") for key in ("languageversion", "resources", "contentversion")]
+_KEYS_IN_TEXT = [rf"""{key}\\*["']\s*[:,]""" for key in ("languageversion", "resources", "contentversion")]
 
 
 def carried_2_0(level: Template) -> Iterator[Path]:
@@ -29,7 +29,7 @@ def carried_2_0(level: Template) -> Iterator[Path]:
 def places_of_2_0(value: Any, path: Path = ()) -> Iterator[Path]:
     """Where a value holds a 2.0 template, as an object or as text."""
     if type(value) is str:
-        if "languageversion" in (text := value.lower()) and all(key.search(text) for key in _KEYS_IN_TEXT):
+        if "languageversion" in (text := value.lower()) and all(re.search(key, text) for key in _KEYS_IN_TEXT):
             yield path
     elif type(value) is dict and _is_2_0(lower_keys(value)):
         yield path
