@@ -1,7 +1,9 @@
 """Templates that `--marketplace` repairs, and those whose fault it must leave in sight."""
 
+import re
+
 from tests.builders import LOGIN, STRING, existing, function, functions, loop, module, nullable, output, site, template
-from tests.certification_cases import KEYS, TRACKING, text
+from tests.certification_cases import KEYS, LINK, SECURE, TRACKING, VAULT, text
 
 SECRET = {"type": "securestring", "defaultValue": "[newGuid()]"}
 LOOKUP = "[reference(resourceId('Microsoft.Resources/deployments', 'm')).outputs.o.value]"
@@ -38,6 +40,25 @@ PASSED_ON = template(
 SIZE = {"size": "[parameters('o').size]", "pool": {"size": "[variables('size')]"}}
 MACHINE = site("a", properties={"vmSize": "[variables('pool').size]"})
 BRACES = site("a", properties={"a": "[replace(parameters('t'), '}}', '}')]", "b": "{"})
+ARTIFACTS = {"_artifactsLocation": STRING, "_artifactsLocationSasToken": {"type": "securestring"}}
+WITH_ARTIFACTS = using("_artifactsLocation", STRING) | {"parameters": ARTIFACTS}
+OPTIONAL_PASSWORD = template(
+    {"a": site("a", properties={"sent": "[parameters('dbPassword')]"})}, parameters={"dbPassword": nullable("string")}
+)
+MAYBE = "[tryGet(parameters('o'), 'a')]"
+
+
+def running(value, key="settings"):
+    return site("a", properties={"type": "CustomScript", key: {"commandToExecute": f"[concat('run ', {value})]"}})
+
+
+def showing(expression):
+    """The variable `all` has a secret among its values, and `list` one in an item."""
+    variables = {"all": {"a": "b", "c": "[parameters('s')]"}, "list": [{"name": "a", "value": "[parameters('s')]"}]}
+    variables["named"] = {"[parameters('s')]": "a"}
+    expression = re.sub(r"@(\w+)", r"variables('\1')", re.sub(r"\$(\w)", r"lambdaVariables('\1')", expression))
+    return root(variables=variables, outputs={"o": output(f"[string({expression})]")})
+
 
 # Each with the notes and warnings that it gets.
 REPAIRED = {
@@ -67,6 +88,27 @@ REPAIRED = {
         "ARM748",
         root(module("m", template([BRACES], parameters={"t": STRING}), {"t": {"value": "[parameters('t')]"}})),
     ),
+    "nullable-password": (
+        "ARM743",
+        template(
+            {
+                "tracking": TRACKING,
+                "m": module("m", OPTIONAL_PASSWORD, {"dbPassword": {"value": MAYBE}}),
+            },
+            parameters=OPEN,
+        ),
+    ),
+    "artifacts-in-module": (
+        "ARM750",
+        root(
+            module(
+                "m",
+                WITH_ARTIFACTS,
+                {"_artifactsLocation": {"value": MAYBE}, "_artifactsLocationSasToken": {"value": "[parameters('s')]"}},
+            )
+        ),
+    ),
+    "location-default-in-module": ("ARM751", giving("location", text("eastus"), "[parameters('t')]")),
     "implied-location": ("ARM749", root(module("m", template([site("a", location="[resourceGroup().location]")])))),
 }
 
@@ -106,6 +148,46 @@ KEPT = {
         "ARM705",
         giving("password", STRING, "[parameters('t')]", READER, outputs={"o": output("[parameters('password')]")}),
     ),
+    "secret-as-value": ("ARM730", showing("map(items(@all), lambda('e', $e.value))")),
+    "secret-in-entry": ("ARM730", showing("map(items(@all), lambda('e', 'i', $e))")),
+    "secret-as-name": ("ARM730", showing("objectKeys(@named)")),
+    "secret-made-a-name": ("ARM730", showing("objectKeys(toObject(@list, lambda('e', $e.value)))")),
+    "secret-in-kept-item": ("ARM730", showing("toObject(@list, lambda('e', $e.name)).a")),
+    "secret-in-mapped-value": ("ARM730", showing("mapValues(@all, lambda('v', base64($v)))")),
+    "secret-behind-namesake": (
+        "ARM730",
+        showing("map(createArray(@list), lambda('e', map($e, lambda('e', $e.value))))"),
+    ),
+    "secret-from-vault": (
+        "ARM730",
+        root(
+            module(
+                "m",
+                using("p", STRING, outputs=SHOWN),
+                {"p": {"reference": {"keyVault": {"id": VAULT}, "secretName": "a"}}},
+            ),
+            READER,
+        ),
+    ),
+    "secret-in-outer-scope-output": (
+        "ARM730",
+        root(
+            module("m", None)
+            | {
+                "properties": {
+                    "mode": "Incremental",
+                    "template": template([], outputs={"o": output("[variables('v')]")}),
+                }
+            },
+            variables={"v": "[parameters('s')]"},
+        ),
+    ),
+    "secret-in-command": ("ARM710", root(running("parameters('s')"))),
+    "nullable-secret-in-command": (
+        "ARM732",
+        template({"tracking": TRACKING, "a": running("parameters('p')")}, parameters={"p": nullable("securestring")}),
+    ),
+    "fixed-location-default": ("ARM702", root(module("m", using("location", text("eastus"))))),
     "password-at-root": ("ARM707", root(parameters={"password": STRING})),
     "password-default": ("ARM707 ARM832", giving("password", text("hunter2"), "[tryGet(parameters('o'), 'a')]")),
     "wrong-type": ("ARM706", giving("p", STRING, "[parameters('n')]")),
@@ -121,6 +203,20 @@ KEPT = {
             parameters=OPEN,
         ),
     ),
+}
+# These come near a secret, and show none.
+HARMLESS = {
+    "names": showing("objectKeys(@all)"),
+    "names-of-entries": showing("map(items(@all), lambda('e', 'i', $e.key))"),
+    "plain-members": showing("toObject(@list, lambda('e', $e.name), lambda('e', toUpper($e.name)))"),
+    "tested-values": showing("mapValues(@all, lambda('v', empty($v)))"),
+    "protected-command": root(running("variables('v')", "protectedSettings"), variables={"v": "[parameters('s')]"}),
+    "token-of-the-package": root(
+        running("variables('v')"),
+        parameters={"_artifactsLocation": LINK, "_artifactsLocationSasToken": SECURE},
+        variables={"v": "[parameters('_artifactsLocationSasToken')]"},
+    ),
+    "nullable-named-like-a-password": root_2_0(parameters={"dbPwd": nullable("string")}),
 }
 # Conversion reads a resource that must wait through a helper, whose outputs are secure as a precaution.
 WAITING = {"tracking": TRACKING, "store": existing("a", dependsOn=["tracking"])}

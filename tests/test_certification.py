@@ -88,6 +88,30 @@ def test_an_offer_needs_its_two_files(armnorm_command, save):
     assert (done.returncode, json.loads(done.stdout)) == (1, missing)
 
 
+def test_check_finds_the_template_where_package_does(armnorm_command, folder):
+    write(FAILING["ARM704-one"], folder / "repository/marketplace/offer")
+    (folder / "repository/settings.json").write_text("no part of the offer")
+    done = armnorm_command("check", "repository")
+    assert done.returncode == 1
+    assert done.stdout.decode().splitlines()[-1] == "repository: 1 blocker in marketplace/offer"
+    assert armnorm_command("check", "--convertible", "repository").returncode == 0
+    write(offer(), folder / "repository/other")
+    assert b"name the folder" in armnorm_command("check", "repository").stdout
+
+
+def test_a_definition_in_another_folder_is_judged_and_has_to_move(tmp_path):
+    files = FAILING["ARM807-fixed"]
+    write({"mainTemplate.json": files["mainTemplate.json"]}, tmp_path)
+    write({"createUiDefinition.json": files["createUiDefinition.json"]}, tmp_path / "portal")
+    assert [found.code for found in armnorm.check_offer(tmp_path).diagnostics] == ["ARM501", "ARM807"]
+
+
+def test_a_zip_needs_its_template_at_the_top(tmp_path):
+    write(offer(), tmp_path / "unzipped/offer")
+    with pytest.raises(armnorm.Refusal, match="ARM501"):
+        armnorm.check_offer(shutil.make_archive(tmp_path / "offer", "zip", tmp_path / "unzipped"))
+
+
 def test_convertible_asks_only_that(armnorm_command, save):
     good = save(template(parameters={"a": nullable("string")}), "good.json")
     bad = save(template(parameters={"a": {}}), "bad.json")

@@ -6,8 +6,9 @@ import zipfile
 import pytest
 
 import armnorm
-from tests.certification_cases import LOCATION, offer, write
-from tests.repair_cases import DELAYED_READ, KEPT, PLAIN_MEMBER, REPAIRED
+from tests.builders import nullable, template
+from tests.certification_cases import LOCATION, choices, commented, main, offer, ui, write
+from tests.repair_cases import DELAYED_READ, HARMLESS, KEPT, PLAIN_MEMBER, REPAIRED
 
 
 def as_offer(template, folder):
@@ -38,6 +39,11 @@ def test_a_real_fault_stays(name):
     assert armnorm.convert(template, marketplace=True, ignore=errors)
 
 
+@pytest.mark.parametrize("name", HARMLESS)
+def test_what_shows_no_secret_passes(name):
+    assert armnorm.convert(HARMLESS[name], marketplace=True)["parameters"].keys() == HARMLESS[name]["parameters"].keys()
+
+
 def test_the_plain_member_of_a_secure_object_may_be_an_output():
     assert armnorm.convert(PLAIN_MEMBER, marketplace=True)["parameters"]["p"]["type"] == "secureObject"
 
@@ -63,6 +69,29 @@ def test_package_repairs_by_default(tmp_path):
     assert armnorm.check_offer(tmp_path / "offer.zip").ok
     with zipfile.ZipFile(tmp_path / "offer.zip") as archive:
         assert json.loads(archive.read("mainTemplate.json"))["parameters"]["n"]["maxValue"] == 2**63 - 1
+
+
+@pytest.mark.parametrize(("before", "is_kept"), [('"parameters"', False), ('"contentVersion"', True)])
+def test_package_drops_comments_only_if_arm_ttk_stumbles_on_one(before, is_kept, tmp_path):
+    folder = write(commented(offer(main()), before), tmp_path / "offer")
+    assert armnorm.check_offer(folder).ok == is_kept
+    armnorm.package(folder, tmp_path / "offer.zip")
+    with zipfile.ZipFile(tmp_path / "offer.zip") as archive:
+        assert (b"// A remark" in archive.read("mainTemplate.json")) == is_kept
+
+
+@pytest.mark.parametrize(("kind", "values"), [("string", ["a", "b"]), ("int", [1, 2]), ("array", ["a", "b"])])
+def test_the_advice_for_a_nullable_parameter_behind_choices_works(kind, values, tmp_path):
+    def pack(**keys):
+        source = template({}, parameters={"location": LOCATION, "p": nullable(kind, **keys)})
+        files = offer(source, ui(choices(*values), outputs={"p": "[basics('c')]"}))
+        return armnorm.package(write(files, tmp_path / "offer"), tmp_path / "offer.zip")
+
+    with pytest.raises(armnorm.Refusal, match="nullable parameter 'p'") as refusal:
+        pack()
+    assert "allowed values" in refusal.value.diagnostics[-1].hint
+    assert pack(allowedValues=values)
+    assert pack(defaultValue=values[:1] if kind == "array" else values[0])
 
 
 def test_root_only_repairs_no_module():

@@ -27,7 +27,8 @@ def rename_lookalike(subject: Subject, keys: Path) -> Subject | None:
     return None
 
 
-def rename_parameter(subject: Subject, name: str) -> Subject | None:
+def rename_parameter(subject: Subject, name: str, wanted: str = "") -> Subject | None:
+    """Unless a name is `wanted`, only the words that arm-ttk objects to are replaced."""
     if not subject.may_change_parameters:
         return None
 
@@ -36,7 +37,7 @@ def rename_parameter(subject: Subject, name: str) -> Subject | None:
         return new[0].upper() + new[1:] if word[0][0].isupper() else new
 
     taken = {each.lower() for each in (*subject.template["parameters"], *(subject.arguments or ()))}
-    new = fresh_name(re.sub("|".join(_NEUTRAL_WORDS), neutral, name, flags=re.IGNORECASE), taken)
+    new = fresh_name(wanted or re.sub("|".join(_NEUTRAL_WORDS), neutral, name, flags=re.IGNORECASE), taken)
     subject = subject.reading(name, call("parameters", new))
     subject = subject.with_value(("parameters",), with_key(subject.template["parameters"], name, new))
     return subject._replace(arguments=with_key(subject.arguments or {}, subject.argument_named(name), new))

@@ -17,6 +17,9 @@ from armnorm.template.structure import Template, lower_keys, property_loops
 
 # The members that are taken from a value, in lower case. None is an item, or a member with a computed name.
 Steps: TypeAlias = tuple[str | None, ...]
+_NAMES = "<names>"  # As a step: the names of an object's members, without their values.
+# For each lambda variable, what it ranges over, and the variables that are in force there.
+_Bindings: TypeAlias = Mapping[str | None, tuple[Expr, "_Bindings"]]
 
 # These answer a question about their arguments, or hash them, or ask Azure.
 _OPAQUE = frozenset(
@@ -74,7 +77,7 @@ class SecretFlow:
     def _modules(self) -> "list[SecretFlow]":
         return [self.of_module(each._replace(body=normalized(each.body))) for each in modules_in(self.template)]
 
-    def _secrets(self, node: Expr, steps: Steps, items: Mapping[Any, Expr]) -> Iterator[str]:
+    def _secrets(self, node: Expr, steps: Steps, items: _Bindings) -> Iterator[str]:
         node, taken = split_steps(node)
         steps = (*(key.lower() if type(key) is str else None for key, _ in taken), *steps)
         if type(node) is not Call or node.name in _OPAQUE:
@@ -89,13 +92,15 @@ class SecretFlow:
                 if name in declared and (secret := self._named(node.name, name, steps)):
                     yield secret
         elif (variable := named_by(node, "lambdaVariables")) in items:
-            outer = {name: array for name, array in items.items() if name != variable}
-            yield from self._secrets(items[variable], (None, *steps), outer)
-        elif is_call(node, "map", 2) and is_call(body := node.args[1], "lambda", 2):
-            yield from self._secrets(body.args[1], steps[1:], {**items, str(body.args[0]).lower(): node.args[0]})
+            collection, outer = items[variable]
+            yield from self._secrets(collection, (None, *steps), outer)
         else:
             for part, rest in _parts(node, steps):
-                yield from self._secrets(part, rest, items)
+                if is_call(part, "lambda") and part.args[1:]:
+                    bound = {**items, str(part.args[0]).lower(): (node.args[0], items)}
+                    yield from self._secrets(part.args[-1], rest, bound)
+                else:
+                    yield from self._secrets(part, rest, items)
 
     def _named(self, section: str, name: str, steps: Steps) -> str | None:
         if (key := (section, name, steps := steps[:_MOST_STEPS])) not in self._known:
@@ -112,6 +117,8 @@ class SecretFlow:
         if is_secure(declared) and not is_trusted and not self._is_public((*self.at, "parameters", name), steps):
             spelled = next(key for key in self.template["parameters"] if key.lower() == name)
             return f"the secure parameter '{spelled}'"
+        if "reference" in lower_keys(lower_keys(self._arguments).get(name)):
+            return "a secret from a key vault"
         passed = self._caller and self._caller._as_caller.secret_in(self._arguments, (name, "value", *steps))
         return passed or self.secret_in(declared.get("defaultValue"), steps)
 
@@ -157,6 +164,16 @@ def _parts(node: Call, steps: Steps) -> list[tuple[Expr, Steps]]:
         return [(arg, (None, *steps)) for arg in args]
     if name == "createArray":
         return [(arg, steps[1:]) for arg in args]
+    if name == "map":
+        return [(arg, steps[1:]) for arg in args[1:]]
+    if name == "objectKeys" or (name == "items" and steps[1:2] == ("key",)):
+        return [(arg, (_NAMES,)) for arg in args]
+    if name == "items" and steps[1:2] == ("value",):
+        return [(arg, (None, *steps[2:])) for arg in args]
+    if name in ("mapValues", "toObject") and args[1:]:
+        names = (args[0], (_NAMES,)) if name == "mapValues" else (args[1], ())
+        values = (args[0], (None, *steps[1:])) if name == "toObject" and not args[2:] else (args[-1], steps[1:])
+        return [names] if steps[:1] == (_NAMES,) else [values] if steps else [names, values]
     keys = [key.lower() for key in args[::2] if type(key) is str]
     if name == "createObject" and steps and len(keys) * 2 == len(args):
         return [(arg, steps[1:]) for key, arg in zip(keys, args[1::2], strict=True) if steps[0] in (key, None)]

@@ -1,5 +1,6 @@
 """`armnorm check`."""
 
+import posixpath
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -12,7 +13,7 @@ from armnorm.cli.report import Report, refused, reporting
 from armnorm.conversion.options import Options
 from armnorm.diagnostics import Refusal
 from armnorm.diagnostics.codes import NO_1_0_FORM
-from armnorm.reading.files import Input
+from armnorm.reading.files import Input, readable
 from armnorm.reading.offers import is_offer, open_offer
 
 
@@ -73,8 +74,9 @@ def _check_template(file: str, options: Options) -> Report:
 @reporting
 def _check_conversion(file: str, options: Options) -> Report:
     from armnorm.conversion.pipeline import lower
+    from armnorm.marketplace.checking import main_of
 
-    source = (offer := open_offer(file)).input(offer.main()) if is_offer(file) else Input(file)
+    source = (offer := open_offer(file)).input(main_of(offer)) if is_offer(file) else Input(file)
     document = source.load()
     try:
         ok, diagnostics = True, source.placed(lower(document, options).diagnostics)
@@ -87,11 +89,13 @@ def _check_conversion(file: str, options: Options) -> Report:
 
 @reporting
 def _check_offer(path: str, options: Options, service_catalog: bool) -> Report:
-    from armnorm.marketplace.checking import judged
+    from armnorm.marketplace.checking import judged, main_of
 
     offer = open_offer(path)
     ok, diagnostics = judged(offer, options, service_catalog)
     errors = sum(found.severity == "error" for found in diagnostics)
     verdict = "no blocker found" if ok else f"{errors} {'blocker' if errors == 1 else 'blockers'}"
+    if home := posixpath.dirname(main_of(offer)):
+        verdict += f" in {readable(home)}"
     data = {"file": offer.name, "ok": ok, "convertible": None}
     return Report(0 if ok else 1, diagnostics, [f"{offer.name}: {verdict}"], data)

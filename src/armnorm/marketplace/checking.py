@@ -1,17 +1,20 @@
 """`check` on an offer's folder or zip."""
 
 import os
+import posixpath
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
 from armnorm.conversion.options import Options
-from armnorm.diagnostics import Diagnostic, diagnostic, has_errors
+from armnorm.diagnostics import Diagnostic, Refusal, diagnostic, has_errors
 from armnorm.diagnostics.limits import MAX_FILE_BYTES
 from armnorm.marketplace.certification import OfferFile, certify
 from armnorm.marketplace.inspection.documents import MAIN_NAMES
+from armnorm.marketplace.offer_folder import main_name, ui_name
 from armnorm.reading.compiling import compiling
 from armnorm.reading.files import file_diagnostic
-from armnorm.reading.offers import MAIN, UI, Offer, open_offer
+from armnorm.reading.offers import MAIN, UI, Folder, Offer, open_offer
 
 
 class Certification(NamedTuple):
@@ -39,19 +42,29 @@ def check_offer(
 
 
 def judged(offer: Offer, options: Options, service_catalog: bool) -> Certification:
-    main = offer.main()
-    files = {name: _read(offer, name) for name in offer.names if name.lower().endswith((".json", ".jsonc"))}
+    """The template's folder is taken for the top of the package."""
+    template = main_of(offer)
+    home = template.removesuffix(main := posixpath.basename(template))
+    names = [name for name in offer.names if name.startswith(home) and name.lower().endswith((".json", ".jsonc"))]
+    files = {name.removeprefix(home): _read(offer, name) for name in names}
+    missing = [] if offer.find(home + UI) else [UI]
+    if missing and isinstance(offer, Folder):
+        with suppress(Refusal):
+            files[UI] = _read(offer, ui_name(offer, home))
+            missing = missing if main in files else []  # Bicep source is not what gets uploaded.
     for name in files if service_catalog else ():  # For the Marketplace, a rule reports what cannot be read.
-        if name in (main, offer.find(UI)):
+        if name.lower() in (main.lower(), UI.lower()):
             files[name].source.load()
-    missing = [] if offer.find(UI) else [UI]
     if main not in files:
-        (source := offer.input(main)).load()
+        (source := offer.input(template)).load()
         files[MAIN] = OfferFile(source.data, source)
     elif main.lower() not in MAIN_NAMES:
         files[MAIN] = files.pop(main)
         missing.append(MAIN)
-    found = [file_diagnostic("ARM501", f"the offer has no {name}", offer.place_of(name)) for name in missing]
+    hint = "put it there, or build the zip with `armnorm package`, which finds and renames it"
+    found = [
+        file_diagnostic("ARM501", f"the offer has no {name}", offer.place_of(home + name), hint) for name in missing
+    ]
     found += certify(
         files, service_catalog=service_catalog, nested_2_0=options.root_only or "nested-2.0" in options.allow
     )
@@ -60,6 +73,15 @@ def judged(offer: Offer, options: Options, service_catalog: bool) -> Certificati
         failure = diagnostic("ARM308", f"--strict turns the warning {found[0].code} into a failure", found[0].keys)
         found.append(failure._replace(file=found[0].file, line=found[0].line, column=found[0].column))
     return Certification(not has_errors(found), found)
+
+
+def main_of(offer: Offer) -> str:
+    """A zip has its template at the top. In a folder it is wherever `package` finds it."""
+    try:
+        return main_name(offer) if isinstance(offer, Folder) else offer.main()
+    except Refusal as refusal:
+        hint = "name the folder that holds the template, or check the zip that `armnorm package --main FILE` builds"
+        raise Refusal(found._replace(hint=hint) for found in refusal.diagnostics) from None
 
 
 def _read(offer: Offer, name: str) -> OfferFile:

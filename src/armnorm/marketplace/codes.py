@@ -7,6 +7,6 @@ from armnorm.marketplace.rules import RULES
 CERTIFICATION_CODES = {
     **{each.code: each.meaning for each in RULES},
     **{each.code: each.meaning for each in REMEDIES},
-    leaks.CODE: leaks.MEANING,
+    **leaks.MEANINGS,
     real_faults.CODE: real_faults.MEANING,
 }

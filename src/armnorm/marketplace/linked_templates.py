@@ -15,6 +15,7 @@ from armnorm.conversion.options import Options
 from armnorm.conversion.pipeline import refuse_if_needed, render
 from armnorm.diagnostics import Diagnostic, Path, Refusal, as_written, diagnostic
 from armnorm.diagnostics.limits import deep_input_allowed
+from armnorm.marketplace.certification import stumbles_on_comments
 from armnorm.marketplace.contents.candidates import Candidates
 from armnorm.marketplace.contents.selection import Link, Loaded, Selection
 from armnorm.marketplace.preparing import prepare
@@ -40,28 +41,28 @@ def converted_templates(offer: Offer, options: Options) -> dict[str, bytes]:
         require_template(document := source.load())
     ui = offer.input(name).load() if (name := offer.find(UI)) else None
     selection = Selection(Candidates(offer, main, name), Loaded(source, document), ui)
-    templates, diagnostics = convert_all(selection, document, ui, options, compact=False)
+    templates, diagnostics = convert_all(selection, document, options, compact=False)
     refuse_if_needed(diagnostics, options)
     return {main if name == MAIN else name: data for name, data in templates.items()}
 
 
-def convert_all(selection: Selection, main: Any, ui: Any, options: Options, *, compact: bool) -> Converted:
+def convert_all(selection: Selection, main: Any, options: Options, *, compact: bool) -> Converted:
     """`main` takes the place of the main template's document."""
-    converter = _Converter(selection, main, ui, options._replace(strict=False))
+    converter = _Converter(selection, main, options._replace(strict=False))
     converter.convert(MAIN)
     templates = {}
     for name, done in converter.done.items():
         source, document = selection.templates[name]
-        is_as_written = done.template is document and not compact
+        is_as_written = done.template is document and not compact and not stumbles_on_comments(name, source.data)
         templates[name] = source.data if is_as_written else render(done.template, compact=compact)
     return Converted(templates, [*converter.diagnostics, *converter.unadapted_readers()])
 
 
 class _Converter:
-    def __init__(self, selection: Selection, main: Any, ui: Any, options: Options) -> None:
+    def __init__(self, selection: Selection, main: Any, options: Options) -> None:
         self.done: dict[str, Conversion] = {}
         self.diagnostics: list[Diagnostic] = []
-        self._selection, self._main, self._ui, self._options = selection, main, ui, options
+        self._selection, self._main, self._options = selection, main, options
         self._started: set[str] = set()
         self._met_unconverted = set(selection.named)
 
@@ -118,7 +119,7 @@ class _Converter:
                 return interfaces[turn % len(interfaces)]
 
             options = self._options._replace(as_module=name != MAIN, links=interface_of if links else None)
-            return prepare(document, options, self._ui if name == MAIN else None)
+            return prepare(document, options)
 
         first = converted(0)
         turns = range(1, max(open_links.values(), default=1))

@@ -23,9 +23,9 @@ class Choice(NamedTuple):
 
 def choose(folder: Folder, main: str | None, ui: str | None) -> tuple[Choice, Choice, list[Diagnostic]]:
     """The template, the UI definition, and what there is to say about the choice."""
-    template = _found(folder, _main_name(folder)) if main is None else _given(folder, main)
+    template = _found(folder, main_name(folder)) if main is None else _given(folder, main)
     home = posixpath.dirname(template.name or "")
-    definition = _found(folder, _ui_name(folder, home)) if ui is None else _given(folder, ui)
+    definition = _found(folder, ui_name(folder, home)) if ui is None else _given(folder, ui)
     warnings = []
     stem, extension = posixpath.splitext(template.name or "")
     if main is None and extension.lower() == ".json" and (source := folder.find(f"{stem}.bicep")):
@@ -49,7 +49,7 @@ def _given(folder: Folder, file: str) -> Choice:
     return Choice(Input(path), name)
 
 
-def _main_name(folder: Folder) -> str:
+def main_name(folder: Folder) -> str:
     """At the top, or else beside a UI definition, or else in the uppermost folder that has one."""
     homes = [""] if usual_templates(folder) else sorted({posixpath.dirname(name) for name in _ui_names(folder)})
     names = [name for home in homes for name in usual_templates(folder, home)]
@@ -66,7 +66,7 @@ def _uppermost_templates(folder: Folder) -> list[str]:
     return [name for home, names in found.items() if home not in below_another for name in names]
 
 
-def _ui_name(folder: Folder, home: str) -> str:
+def ui_name(folder: Folder, home: str) -> str:
     """Beside the template, or else at the top, or else the only one."""
     if name := folder.find(posixpath.join(home, UI)) or folder.find(UI):
         return name

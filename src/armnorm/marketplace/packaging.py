@@ -105,7 +105,7 @@ def build(path: str, output: str, options: Options, own: PackageOptions) -> Pack
     if sum(map(folder.size_of, copied.values())) > MAX_UNPACKED_BYTES:
         raise file_refusal("ARM005", f"the package's files add up to more than {MAX_UNPACKED_BYTES // 2**30} GB", path)
 
-    templates, of_templates = convert_all(selection, tracked, ui.document, options, compact=own.compact)
+    templates, of_templates = convert_all(selection, tracked, options, compact=own.compact)
     found += [*compilation.take_warnings(), *candidates.diagnostics, *selection.diagnostics, *of_templates]
     found += [*archive.unfit_names(folder, [UI, *templates, *copied]), *_placeholders(candidates, copied)]
     if len(templates) < len(selection.templates) or any(each.code in _BEYOND_IGNORING for each in found):

@@ -21,7 +21,7 @@ from armnorm.transforms.repairs.subject import Subject
 
 
 @deep_input_allowed()
-def prepare(document: Any, options: Options, ui: Any = None) -> Conversion:
+def prepare(document: Any, options: Options) -> Conversion:
     """One template of an offer, as it should ship. It refuses as `lower` does, and for a secret in a plain output."""
     conversion = _repaired(document, options)
     return conversion._replace(diagnostics=refuse_if_needed(conversion.diagnostics, options))
@@ -53,7 +53,7 @@ def _repaired(document: Any, options: Options) -> Conversion:
         if not attempt.done:
             break
         notes += _traced([*attempt.done, *fixed_sizes(attempt.done, origin)], origin)
-    seen = {each.keys for each in found if each.code == "ARM705"}
+    seen = {each.keys for each in found if each.code in ("ARM705", "ARM710")}
     hidden = _traced([each for each in leaks(template, origin, modules) if each.keys not in seen], origin)
     conversion = conversion._replace(diagnostics=list(dict.fromkeys([*conversion.diagnostics, *notes, *hidden])))
     return conversion._replace(template=template, changed=True) if notes else conversion

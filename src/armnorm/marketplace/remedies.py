@@ -11,6 +11,7 @@ from armnorm.transforms.repairs.compute_size_key import compute_size_key, comput
 from armnorm.transforms.repairs.declare_implied_location import declare_implied_location
 from armnorm.transforms.repairs.match_argument_type import match_argument_type
 from armnorm.transforms.repairs.rename_parameter import rename_lookalike
+from armnorm.transforms.repairs.rename_reserved_parameter import rename_artifacts_location, rename_location
 from armnorm.transforms.repairs.respell_safe_output import respell_safe_output
 from armnorm.transforms.repairs.secure_parameter import secure_parameter
 from armnorm.transforms.repairs.subject import Repair
@@ -49,4 +50,6 @@ REMEDIES = (
     ),
     Remedy("ARM748", "the braces in a string are balanced", "ARM702", balance_braces),
     Remedy("ARM749", "a module's implied location is now a parameter's default", "ARM702", declare_implied_location),
+    Remedy("ARM750", "a module's `_artifactsLocation` is renamed", "ARM716", rename_artifacts_location),
+    Remedy("ARM751", "a module's `location`, whose value is computed, is renamed", "ARM702", rename_location),
 )

@@ -1,16 +1,28 @@
 """A UI definition's controls, and the outputs that arm-ttk takes to read them."""
 
 from contextlib import suppress
+from typing import Any
 
 from armnorm.marketplace.inspection.documents import Spot
 from armnorm.marketplace.inspection.offer import Inspected
 from armnorm.marketplace.inspection.powershell import Crash, like, member, text_of
 from armnorm.reading.source import dump
+from armnorm.transforms.default_nullable_parameters import UNSET
+
+_LEAST_EXACT_INT = 1 - 2**53
 
 
 def name_of(spot: Spot) -> str:
     """The control that holds `spot`, for a message."""
     return f"the control '{name}'" if (name := text_of(member(spot.holder, "name"))) else "this control"
+
+
+def default_misfit(parameter: str, default: Any, choices: str, other_way: str = "") -> tuple[str, str]:
+    """The message and the hint for a default that is not among `choices`. The user did not write a nullable one's."""
+    if UNSET in text_of(default) or default == _LEAST_EXACT_INT:
+        message = f"in 1.0 the nullable parameter '{parameter}' gets a default for null, which is not among {choices}"
+        return message, f"give '{parameter}' one of them as its default{other_way}"
+    return f"the default of the parameter '{parameter}' is not among {choices}", "add it, or change the default"
 
 
 def output_like(offer: Inspected, *wildcards: str, in_objects: bool = False) -> str | None:

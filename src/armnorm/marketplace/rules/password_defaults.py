@@ -9,6 +9,7 @@ from armnorm.marketplace.inspection.documents import Finding, children
 from armnorm.marketplace.inspection.offer import Inspected
 from armnorm.marketplace.inspection.powershell import key_of, member, members
 from armnorm.marketplace.inspection.rule import Rule
+from armnorm.transforms.default_nullable_parameters import UNSET
 
 _ENDINGS = ("password", "passwd", "pwd", "passphrase", "secret", "accountkey")
 _SWITCHES = ("true", "false", "yes", "no", "enabled", "disabled", "none")
@@ -29,7 +30,7 @@ def match(offer: Inspected) -> Iterator[Finding]:
 
 def _holds_password(name: str | int, value: Any) -> bool:
     if type(value) is str:
-        is_text = bool(value.strip()) and not value.startswith("[") and value.lower() not in _SWITCHES
+        is_text = bool(value.strip()) and not value.startswith(("[", UNSET)) and value.lower() not in _SWITCHES
         return is_text and str(name).lower().endswith(_ENDINGS)
     return any(_holds_password(key, child) for key, child in children(value))
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from armnorm.diagnostics.codes import Code
-from armnorm.marketplace.inspection.controls import name_of, output_like
+from armnorm.marketplace.inspection.controls import default_misfit, name_of, output_like
 from armnorm.marketplace.inspection.documents import Finding, Part
 from armnorm.marketplace.inspection.offer import Inspected
 from armnorm.marketplace.inspection.powershell import equal, is_one_of, items, member, text_of, truthy
@@ -22,7 +22,7 @@ def match(ui: Part, offer: Inspected) -> Iterator[Finding]:
             continue
         sizes, default = member(spot.holder, "constraints", "allowedSizes"), member(declared, "defaultValue")
         if truthy(sizes) and truthy(default) and not any(equal(size, default) for size in items(sizes)):
-            yield ui.finding(keys, f"{name_of(spot)} does not allow the default of '{output}'")
+            yield ui.finding(keys, *default_misfit(output, default, f"the `allowedSizes` of {name_of(spot)}"))
 
 
 RULE = Rule(

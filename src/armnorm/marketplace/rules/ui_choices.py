@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from armnorm.diagnostics.codes import Code
-from armnorm.marketplace.inspection.controls import output_like
+from armnorm.marketplace.inspection.controls import default_misfit, output_like
 from armnorm.marketplace.inspection.documents import Finding, Part, Spot
 from armnorm.marketplace.inspection.offer import Inspected
 from armnorm.marketplace.inspection.powershell import (
@@ -78,11 +78,7 @@ def _misfits(ui: Part, spot: Spot, output: str, declared: Any) -> Iterator[Findi
     if not truthy(default) or "".join(text_of(default).lower().split()) == "[resourcegroup().location]":
         return
     if not all(any(equal(choice, each) for choice in choices) for each in items(default)) and not is_allowed(default):
-        yield ui.finding_at(
-            spot,
-            f"the default of the parameter '{output}' is not among these choices",
-            "add it, or change the default; give a nullable parameter a default or allowed values",
-        )
+        yield ui.finding_at(spot, *default_misfit(output, default, "these choices", ", or all as its allowed values"))
 
 
 RULE = Rule(
