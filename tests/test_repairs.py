@@ -6,7 +6,8 @@ import zipfile
 import pytest
 
 import armnorm
-from tests.builders import nullable, template
+from tests import offers
+from tests.builders import nullable, site, template
 from tests.certification_cases import LOCATION, choices, commented, main, offer, ui, write
 from tests.repair_cases import DELAYED_READ, HARMLESS, KEPT, PLAIN_MEMBER, REPAIRED
 
@@ -92,6 +93,31 @@ def test_the_advice_for_a_nullable_parameter_behind_choices_works(kind, values, 
     assert "allowed values" in refusal.value.diagnostics[-1].hint
     assert pack(allowedValues=values)
     assert pack(defaultValue=values[:1] if kind == "array" else values[0])
+
+
+def packed_with_link(folder, linked, *resources):
+    """The codes of the repairs, and the linked template as it ships."""
+    first = offers.main(offers.link("l", offers.url("'linked.json'")), *resources)
+    said = []
+    armnorm.package(write(offer(first, linked=linked), folder / "offer"), folder / "offer.zip", on_warning=said.append)
+    assert armnorm.check_offer(folder / "offer.zip").ok
+    shipped = json.loads(offers.contents(folder / "offer.zip")["linked.json"])
+    return [found.code for found in said if found.code >= "ARM7"], shipped
+
+
+def test_a_linked_template_gets_an_idle_module_only_where_that_helps(tmp_path):
+    linked, flat = template([site("a")]), offers.call("inner", template([site("b")]))
+    assert packed_with_link(tmp_path / "flat", linked, flat) == ([], linked)
+    codes, shipped = packed_with_link(tmp_path / "deep", linked, offers.call("outer", template([flat])))
+    assert (codes, [each.get("condition") for each in shipped["resources"]]) == (["ARM753"], [None, False])
+
+
+def test_the_location_of_a_linked_template_may_be_nullable(tmp_path):
+    placed = site("a", location="[coalesce(parameters('location'), 'global')]")
+    linked = template({"a": placed}, parameters={"location": nullable("string")})
+    codes, shipped = packed_with_link(tmp_path, linked)
+    assert codes == ["ARM752"]
+    assert shipped["parameters"]["location"]["defaultValue"] == "[if(true(), '', resourceGroup().location)]"
 
 
 def test_root_only_repairs_no_module():

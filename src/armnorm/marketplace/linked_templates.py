@@ -15,10 +15,12 @@ from armnorm.conversion.options import Options
 from armnorm.conversion.pipeline import refuse_if_needed, render
 from armnorm.diagnostics import Diagnostic, Path, Refusal, as_written, diagnostic
 from armnorm.diagnostics.limits import deep_input_allowed
+from armnorm.marketplace.borrowed_modules import with_own_modules
 from armnorm.marketplace.certification import stumbles_on_comments
 from armnorm.marketplace.contents.candidates import Candidates
 from armnorm.marketplace.contents.selection import Link, Loaded, Selection
 from armnorm.marketplace.preparing import prepare
+from armnorm.marketplace.remedies import IDLE_MODULE
 from armnorm.reading.offers import MAIN, UI, Offer
 from armnorm.reading.source import dump
 from armnorm.template.documents import require_template
@@ -55,6 +57,9 @@ def convert_all(selection: Selection, main: Any, options: Options, *, compact: b
         source, document = selection.templates[name]
         is_as_written = done.template is document and not compact and not stumbles_on_comments(name, source.data)
         templates[name] = source.data if is_as_written else render(done.template, compact=compact)
+    for name, data in with_own_modules(templates, compact=compact).items():
+        templates[name] = data
+        converter.diagnostics += selection.templates[name].source.placed([IDLE_MODULE.note(("resources",))])
     return Converted(templates, [*converter.diagnostics, *converter.unadapted_readers()])
 
 

@@ -12,6 +12,7 @@ from armnorm.transforms.repairs.declare_implied_location import declare_implied_
 from armnorm.transforms.repairs.match_argument_type import match_argument_type
 from armnorm.transforms.repairs.rename_parameter import rename_lookalike
 from armnorm.transforms.repairs.rename_reserved_parameter import rename_artifacts_location, rename_location
+from armnorm.transforms.repairs.respell_location_default import respell_location_default
 from armnorm.transforms.repairs.respell_safe_output import respell_safe_output
 from armnorm.transforms.repairs.secure_parameter import secure_parameter
 from armnorm.transforms.repairs.subject import Repair
@@ -52,4 +53,7 @@ REMEDIES = (
     Remedy("ARM749", "a module's implied location is now a parameter's default", "ARM702", declare_implied_location),
     Remedy("ARM750", "a module's `_artifactsLocation` is renamed", "ARM716", rename_artifacts_location),
     Remedy("ARM751", "a module's `location`, whose value is computed, is renamed", "ARM702", rename_location),
+    Remedy("ARM752", "a default of `location` that is no region is respelled", "ARM702", respell_location_default),
 )
+# This one depends on several files, so it is no part of a template's rounds.
+IDLE_MODULE = Remedy("ARM753", "a linked template got a module that is never deployed", "ARM702")

@@ -42,16 +42,16 @@ class Inspected:
         return [part for template in self.templates for part in (template.root, *template.inner)]
 
     @cached_property
-    def borrower(self) -> Document | None:
+    def borrowers(self) -> list[Document]:
         """A linked template with no inner ones is tested with those of the main template, as if they were its own."""
         exempt = ("parameters.", "prereq.", "createuidefinition.", *MAIN_NAMES)
-        return next((each for each in self.templates if not each.inner and not each.base_name.startswith(exempt)), None)
+        return [each for each in self.templates if not each.inner and not each.base_name.startswith(exempt)]
 
     def roles(self) -> Iterator[tuple[Part, bool]]:
         """Each level with whether it is judged as part of a main template. Some are judged both ways."""
         for part in self.levels:
             yield part, part.document.base_name in MAIN_NAMES
-            if part.keys and part.document is self.main and self.borrower:
+            if part.keys and part.document is self.main and self.borrowers:
                 yield part, False
 
     @cached_property

@@ -75,10 +75,12 @@ def _unreadable(part: Part, offer: Inspected) -> Iterator[Finding]:
         )
     elif obstacle := offer.locators[part.document].obstacle(part.keys):
         yield obstacle._replace(message=f"{obstacle.message} hides a module from arm-ttk")
-    elif offer.borrower and part.document is offer.main and b'"template":' in dump(part.value).lower():
-        message = f"arm-ttk garbles a module that holds another, when it tests {offer.borrower.name}, which has none"
+    elif offer.borrowers and part.document is offer.main and b'"template":' in dump(part.value).lower():
+        message = (
+            f"arm-ttk garbles a module that holds another, when it tests {offer.borrowers[0].name}, which has none"
+        )
         yield part.finding(
-            (), message, "make that linked template a module, or add an empty inner-scope deployment to it"
+            (), message, "add an empty inner-scope deployment to that linked template, as `armnorm package` does"
         )
 
 
