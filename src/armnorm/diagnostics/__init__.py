@@ -9,6 +9,17 @@ from armnorm.diagnostics.messages import (
     diagnostic,
     has_errors,
     jmespath_of,
+    strict_failure,
 )
 
-__all__ = ["Diagnostic", "Path", "Problem", "Refusal", "as_written", "diagnostic", "has_errors", "jmespath_of"]
+__all__ = [
+    "Diagnostic",
+    "Path",
+    "Problem",
+    "Refusal",
+    "as_written",
+    "diagnostic",
+    "has_errors",
+    "jmespath_of",
+    "strict_failure",
+]

@@ -94,3 +94,9 @@ def as_written(document: Any, found: Diagnostic) -> Diagnostic:
         keys.append(key)
         document = document[key]
     return found._replace(keys=tuple(keys))
+
+
+def strict_failure(warning: Diagnostic) -> Diagnostic:
+    """What `--strict` makes of a warning, at the same place."""
+    message = f"--strict turns the warning {warning.code} into a failure"
+    return warning._replace(code="ARM308", message=message, hint=CODES["ARM308"].hint, rule=None)

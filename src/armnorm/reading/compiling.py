@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from armnorm.diagnostics import Diagnostic, Refusal, diagnostic
+from armnorm.diagnostics import Diagnostic, Refusal, strict_failure
 
 
 class Compilation:
@@ -18,8 +18,7 @@ class Compilation:
         kept = [found for found in warnings if found.code not in self._ignored]
         self.warnings += kept
         if self._strict and kept:
-            failure = diagnostic("ARM308", f"--strict turns the warning {kept[0].code} into a failure")
-            raise Refusal([failure._replace(file=kept[0].file, line=kept[0].line, column=kept[0].column)])
+            raise Refusal([strict_failure(kept[0])])
 
     def take_warnings(self) -> list[Diagnostic]:
         taken, self.warnings = self.warnings, []
