@@ -32,7 +32,8 @@ def adapt_arguments(level: Level, context: Context) -> Level:
             context.report("ARM111", message, (*path, "parametersLink"), "pass them as `parameters`")
         elif type(arguments) is dict and not any(map(is_expression, arguments)):
             adapted = _adapted(arguments, module, (*path, "parameters"), level, context)
-            changes += [(adapted, (*path, "parameters"), False)] * (adapted != arguments)
+            if adapted != arguments:
+                changes.append((adapted, (*path, "parameters"), False))
         elif arguments and module.boxed_parameters:
             context.report(
                 "ARM111", f"the arguments are computed, and '{first}' has to be boxed", (*path, "parameters")
@@ -72,13 +73,9 @@ def _is_set(argument: Expr, level: Level) -> Expr:
     """An argument has a `value`, or a Key Vault `reference`, which is never null."""
     if is_call(argument, "if", 3):
         test, then, otherwise = argument.args[0], *(_is_set(branch, level) for branch in argument.args[1:])
-        return (
-            then
-            if then == otherwise
-            else test
-            if (then, otherwise) == (TRUE, FALSE)
-            else call("if", test, then, otherwise)
-        )
+        if then == otherwise:
+            return then
+        return test if (then, otherwise) == (TRUE, FALSE) else call("if", test, then, otherwise)
     if not is_call(argument, "createObject") or any(type(key) is not str for key in argument.args[::2]):
         return negate(is_null(call("coalesce", try_get(argument, "value"), try_get(argument, "reference"))))
     members = dict(zip(map(str.lower, map(str, argument.args[::2])), argument.args[1::2], strict=False))
@@ -109,8 +106,5 @@ def _boxed(argument: Any, *, has_default: bool) -> Any:
         raise key_vault
     if type(argument) is not dict or ("copy" not in argument and argument.get("value") is None):
         return argument
-    return {
-        "value": box(to_expression(argument["value"]))
-        if has_default and is_computed(argument.get("value"))
-        else argument
-    }
+    may_be_null = has_default and is_computed(argument.get("value"))
+    return {"value": box(to_expression(argument["value"])) if may_be_null else argument}

@@ -25,7 +25,7 @@ from armnorm.rewriting.context import Context, Transform
 from armnorm.rewriting.moves import LateCall, Move
 from armnorm.rewriting.relays import Relay, with_outputs_shown
 from armnorm.rewriting.targets import with_ids_as_symbols
-from armnorm.template.structure import is_deployment
+from armnorm.template.structure import is_deployment, lower_keys
 from armnorm.template.walk import READING_SECTIONS
 
 
@@ -68,7 +68,7 @@ def delay_list_calls(level: Level, context: Context) -> Level:
         if section == "resources":
             result["resources"][name] = move.resource(str(name), relays[str(name)])
         else:
-            helper = fresh_name(f"{name}::output", {symbol.lower() for symbol in result["resources"]})
+            helper = fresh_name(f"{name}::output", lower_keys(result["resources"]))
             result["resources"][helper], result["outputs"][name] = move.output(str(name), helper)
     return with_outputs_shown(before, level.with_template(level.template | result))
 

@@ -13,7 +13,7 @@ from armnorm.analysis.level import Level
 from armnorm.analysis.mentions import Mention
 from armnorm.analysis.symbols import Symbols, Target
 from armnorm.diagnostics import Path, Problem
-from armnorm.expressions.access import Keys, Use, only_members, replace_uses, uses_in
+from armnorm.expressions.access import Keys, only_members, replace_uses, uses_in
 from armnorm.expressions.bindings import fresh_name
 from armnorm.expressions.names import functions
 from armnorm.expressions.nodes import TRUE, Call, Expr, call, calls_in, get, is_call, named_by
@@ -21,7 +21,7 @@ from armnorm.expressions.values import to_expression
 from armnorm.rewriting.context import Context, Transform
 from armnorm.rewriting.helper_deployments import helper_deployment, helper_output
 from armnorm.rewriting.relays import is_in_history, with_outputs_shown
-from armnorm.template.structure import Resource, Template, is_deployment
+from armnorm.template.structure import Resource, Template, is_deployment, lower_keys
 from armnorm.template.walk import READING_SECTIONS
 
 _MAX_UNROLLED = 10
@@ -57,15 +57,15 @@ def expand_references(level: Level, context: Context) -> Level:
         symbol = reads[0].target.symbol
         count = symbols.facts.constant(to_expression(resources[symbol]["copy"]["count"]))
         if count is not None and count <= _MAX_UNROLLED:
-            used: list[Keys] = (
-                (members[node] or [("provisioningState",)]) if is_deployment(resources[symbol]) else [()]
-            )  # to unbox by name
+            used: list[Keys] = [()]
+            if is_deployment(resources[symbol]):  # A box is opened where its output is read by name.
+                used = members[node] or [("provisioningState",)]
             items = call("createArray", *(_item(symbols, node, Target(symbol, index), used) for index in range(count)))
             expanded[node] = _without_disabled(resources[symbol], items)
             continue
         secure = not is_in_history(resources[symbol])
         item = _item(symbols, node, Target(symbol, call("copyIndex", "items")), members[node])
-        helper = fresh_name(f"{symbol}::items", {key.lower() for key in resources})
+        helper = fresh_name(f"{symbol}::items", lower_keys(resources))
         resources[helper] = _collector(level.template, symbol, helper, item, dependencies.demand(symbol, reads), secure)
         # A reader may use no member of an item, or find it off, and waits all the same. An output comes last anyway,
         # and to wait for an empty loop would have 1.0 check what that loop depends on.
@@ -73,11 +73,8 @@ def expand_references(level: Level, context: Context) -> Level:
             resources[helper] |= {"dependsOn": [symbol]}
         expanded[node] = get(helper_output(helper, "loop", secure=secure), "items")
 
-    def replace(use: Use) -> Expr:
-        return expanded.get(use.call, use.call)
-
     def rewrite(expression: Expr, path: Path) -> Expr:
-        return replace_uses(expression, _REFERENCES, replace)
+        return replace_uses(expression, _REFERENCES, lambda use: expanded.get(use.call, use.call))
 
     result = context.rewrite(level.with_section("resources", resources), _REFERENCES, rewrite, READING_SECTIONS)
     return with_outputs_shown(level, result)

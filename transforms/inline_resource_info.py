@@ -7,7 +7,7 @@ from functools import cache
 
 from armnorm.analysis.level import Level
 from armnorm.analysis.symbols import Target
-from armnorm.diagnostics import Path, Problem
+from armnorm.diagnostics import Problem
 from armnorm.diagnostics.limits import ARM_EXPRESSION_LENGTH
 from armnorm.expressions.names import functions
 from armnorm.expressions.nodes import Access, Call, Expr, call, is_call, map_children
@@ -55,7 +55,4 @@ def inline_resource_info(level: Level, context: Context) -> Level:
             )
         return map_children(node, lambda child: inline(child, hops))
 
-    def rewrite(expression: Expr, path: Path) -> Expr:
-        return inline(expression, 0)
-
-    return without_orphans(level, context.rewrite(level, _RESOURCE_INFO, rewrite))
+    return without_orphans(level, context.rewrite(level, _RESOURCE_INFO, lambda node, _: inline(node, 0)))

@@ -1,4 +1,4 @@
-"""The one place that refuses constructs with no 1.0 form.
+"""Refuses the keys, options, extensions and functions that have no 1.0 form.
 
 "@options": {"onlyIfNotExists": []}   ->   error ARM103
 "@options": {"retryOn": [...]}        ->   error ARM104, or nothing with --allow no-retries

@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
+from armnorm.analysis.facts import DEPLOYMENT_NAME
 from armnorm.analysis.level import Level
 from armnorm.conversion.audit import Finding, calls_of_2_0, constructs
 from armnorm.diagnostics import Path, Problem
-from armnorm.expressions.nodes import Expr, call, get, is_call
+from armnorm.expressions.nodes import Expr, call, is_call
 from armnorm.expressions.values import to_expression
 from armnorm.template.structure import Template, deployment_properties, is_deployment, resources_in, variables_of
 
@@ -73,7 +74,7 @@ def _unnamed_modules(level: Template) -> Iterator[Finding]:
 
 def _is_generated(name: Expr, symbol: str) -> bool:
     """Bicep's name for a module without one ends in a hash of its symbol and its parent's name."""
-    suffix = call("uniqueString", symbol, get(call("deployment"), "name"))
+    suffix = call("uniqueString", symbol, DEPLOYMENT_NAME)
     return is_call(name, "format") and name.args[-1:] == (suffix,)
 
 

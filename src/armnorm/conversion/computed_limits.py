@@ -6,17 +6,17 @@ from contextlib import suppress
 from armnorm.analysis.facts import Facts
 from armnorm.analysis.strings import Hole, Piece
 from armnorm.diagnostics import Diagnostic, Problem, diagnostic
+from armnorm.diagnostics.limits import ARM_DEPLOYMENT_NAME_LENGTH
 from armnorm.expressions.nodes import is_call
 from armnorm.expressions.values import to_expression
 from armnorm.template.structure import Resource, Template, is_deployment, resources_in
 
-_DEPLOYMENT_NAME_LENGTH = 64
 _LEAST_LENGTHS = {"uniqueString": 13, "guid": 36, "copyIndex": 1}
 
 
 def past_computed_limits(level: Template, facts: Facts) -> Iterator[Diagnostic]:
     for path, resource in resources_in(level):
-        if is_deployment(resource) and (length := _name_length(resource, facts)) > _DEPLOYMENT_NAME_LENGTH:
+        if is_deployment(resource) and (length := _name_length(resource, facts)) > ARM_DEPLOYMENT_NAME_LENGTH:
             message = f"a deployment's name has at least {length} characters, where ARM allows 64"
             yield diagnostic("ARM206", message, (*path, "name"), "shorten it, or cut it with `take(name, 64)`")
 

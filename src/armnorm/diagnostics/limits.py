@@ -15,6 +15,7 @@ ARM_RESOURCE_BYTES = 2**20
 ARM_EXPRESSION_LENGTH = 81_920  # The docs say 24,576, but this is what Azure and the engine enforce.
 ARM_SECTION_ENTRIES = {"parameters": 256, "variables": 512, "resources": 800, "outputs": 64}
 ARM_LOOP_ITEMS = 800
+ARM_DEPLOYMENT_NAME_LENGTH = 64
 
 _FRAMES = 8_000
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from armnorm.analysis.interface import BOX_MARK
+from armnorm.analysis.output_reads import way_to_outputs
 from armnorm.analysis.types import Schema
 from armnorm.diagnostics import Problem
 from armnorm.expressions.bindings import fresh_name, lambda_names
@@ -40,7 +41,7 @@ def with_boxes_opened(read: Call, *, is_certain: bool) -> Expr:
     entry = call("lambdaVariables", name := fresh_name("output", lambda_names(read)))
     if read.name == SECURE_OUTPUTS:
         return call("mapValues", read, call("lambda", name, opened_if_boxed(entry)))
-    box, keys = try_get(entry, "value"), ["properties", "outputs"] if read.args[2:] else ["outputs"]
+    box, keys = try_get(entry, "value"), way_to_outputs(read)
     typed, value = ("type", get(box, BOX_MARK)), try_get(box, "value")
     # A null output has an entry, but no value in it.
     opened = call("if", is_null(value), call("createObject", *typed), call("createObject", *typed, "value", value))

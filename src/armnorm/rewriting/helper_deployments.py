@@ -8,6 +8,7 @@ from armnorm.analysis.facts import DEPLOYMENT_NAME
 from armnorm.analysis.level import Level
 from armnorm.analysis.resource_ids import SCHEMAS, scope_of
 from armnorm.analysis.types import SECURE_TYPES
+from armnorm.diagnostics.limits import ARM_DEPLOYMENT_NAME_LENGTH
 from armnorm.expressions.bindings import COPY_INDEX
 from armnorm.expressions.names import SECURE_OUTPUTS
 from armnorm.expressions.nodes import TRUE, Expr, call, get
@@ -18,7 +19,7 @@ from armnorm.rewriting.quoted_text import with_quoted_text_hoisted
 from armnorm.template.structure import DEPLOYMENT_TYPE, Resource, Template
 
 API_VERSION = "2025-04-01"
-_NAME_LENGTH = 64 - len("-") - 13  # A deployment's name has 64 characters, and uniqueString() takes 13.
+_NAME_LENGTH = ARM_DEPLOYMENT_NAME_LENGTH - len("-") - 13  # uniqueString() takes 13 characters.
 
 
 def helper_deployment(

@@ -104,13 +104,10 @@ class _Reads:
             )
             for target in (certainly_named(symbols, first, self._leaving)[:1] if self._leaving else ())
         ]
-        for symbol in (
-            ()
-            if choices or not self._leaving
-            else possibly_named(symbols, first, self._delayed if options else self._leaving)
-        ):
-            if symbol != self._owner and (node.name != SECURE_OUTPUTS or is_deployment(symbols.resources[symbol])):
-                choices.append(if_named(symbols, first, symbol))
+        if self._leaving and not choices:
+            for symbol in possibly_named(symbols, first, self._delayed if options else self._leaving):
+                if symbol != self._owner and (node.name != SECURE_OUTPUTS or is_deployment(symbols.resources[symbol])):
+                    choices.append(if_named(symbols, first, symbol))
         result: Expr = node
         for target, test in reversed([*symbols_behind(symbols, first), *choices]):
             by_symbol = call(node.name, target.spelled(), *options)
