@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from armnorm.analysis.graphs import reachable
 from armnorm.analysis.level import Level
 from armnorm.diagnostics import Path
 from armnorm.expressions.names import VARIABLES, functions
@@ -24,7 +25,7 @@ def without_orphans(before: Level, after: Level, also_read: Iterable[Expr] = ())
     if unread.isdisjoint(was_read):
         return after
     failing = (_reader(after, site.path) for site in after.sites(functions("fail"), ["variables"]))
-    kept = _reachable([None, *(after.facts.variables.keys() - was_read), *failing], reads)
+    kept = reachable([None, *(after.facts.variables.keys() - was_read), *failing], reads.__getitem__)
     if _COMPUTED in kept:
         return after
     remaining = {}
@@ -38,15 +39,6 @@ def without_orphans(before: Level, after: Level, also_read: Iterable[Expr] = ())
         if remaining
         else after.with_template(without(after.template, "variables"))
     )
-
-
-def _reachable(pending: list[str | None], reads: dict[str | None, set[str]]) -> set[str | None]:
-    reached = set()
-    while pending:
-        if (name := pending.pop()) not in reached:
-            reached.add(name)
-            pending += reads[name]
-    return reached
 
 
 def _variable_reads(level: Level) -> dict[str | None, set[str]]:
