@@ -104,7 +104,10 @@ REPAIRED = {
             module(
                 "m",
                 WITH_ARTIFACTS,
-                {"_artifactsLocation": {"value": MAYBE}, "_artifactsLocationSasToken": {"value": "[parameters('s')]"}},
+                {
+                    "_artifactsLocation": {"value": "[parameters('t')]"},
+                    "_artifactsLocationSasToken": {"value": "[parameters('s')]"},
+                },
             )
         ),
     ),
