@@ -276,6 +276,82 @@ def test_an_output_that_another_level_may_read_by_id_stays(module_id):
     assert list(result["resources"][0]["properties"]["template"]["outputs"]) == ["b"]
 
 
+def test_a_read_by_name_is_of_a_resource_and_never_of_a_loop():
+    namesake = site("[format('s{0}', copyIndex())]", copy=loop("m", 2))
+    root = template([namesake, module("m", TWO_OUTPUTS), reader(x="[reference('m').outputs.a.value]")])
+    assert list(pruned(root)["resources"][1]["properties"]["template"]["outputs"]) == ["a"]
+
+
+def test_an_item_of_a_loop_is_told_from_its_siblings_by_id():
+    def looped(name):
+        return module(f"[parameters('thing').{name}[copyIndex('{name}s')]]", TWO_OUTPUTS, copy=loop(f"{name}s", 1))
+
+    read = reader(x=f"[reference(resourceId('{DEPLOYMENTS}', parameters('thing').y[0])).outputs.b.value]")
+    *modules, _ = pruned(template([looped("x"), looped("y"), read], parameters=ROOT))["resources"]
+    assert ["".join(each["properties"]["template"].get("outputs", "")) for each in modules] == ["", "b"]
+
+
+@pytest.mark.parametrize("entry", [f"{SITE}/b/", f"{SITE}//b", f"[concat(resourceId('{SITE}', 'b'), '/')]"])
+def test_a_spare_slash_in_an_id_hides_no_resource(entry):
+    assert names(pruned(template([site("b", condition=False), site("c", dependsOn=[entry])]))) == ["b", "c"]
+
+
+@pytest.mark.parametrize("target", [existing("e"), site("e", condition=False)])
+def test_a_resource_stays_for_resource_info(target):
+    name = "[resourceInfo('e').name]"
+    assert names(pruned(template({"e": target, "r": reader(x=name)}))) == ["reader"]
+    assert names(pruned(template({"e": target, "r": reader(x="[variables('v')]")}, variables={"v": name}))) == [
+        "reader"
+    ]
+
+
+def test_a_long_list_is_not_copied_to_many_dependants():
+    firsts = {f"a{n}": site(f"a{n}") for n in range(9)}
+    lasts = {f"c{n}": site(f"c{n}", dependsOn=["b"]) for n in range(9)}
+    root = template(firsts | {"b": site("b", condition=False, dependsOn=list(firsts))} | lasts)
+    assert pruned(root) == armnorm.convert(root)
+
+
+def test_a_shell_goes_with_its_dependants():
+    gone = [site(f"c{n}", condition=False, dependsOn=["b"]) for n in range(9)]
+    shell = site("b", condition=False, dependsOn=["x", "y"])
+    waiters = [each | {"dependsOn": [site_id(name) for name in each["dependsOn"]]} for each in (shell, *gone)]
+    root = template([site("x"), site("y"), *waiters, site("z", dependsOn=[site_id("b")])])
+    assert names(pruned(root)) == ["x", "y", "z"]
+
+
+def test_what_the_configuration_of_an_extension_reads_stays():
+    config = {"kubeConfig": "[parameters('p')]", "namespace": "[variables('v')]"}
+    body = template(
+        {"s": {"import": "k", "type": "core/Secret@v1", "properties": {}}},
+        imports={"k": {"provider": "Kubernetes", "version": "1.0.0", "config": config}},
+        parameters={"p": ROOT["secret"]},
+        variables={"v": "default"},
+    )
+    root = template([module("m", body, as_arguments({"p": "[parameters('secret')]"}))], parameters=ROOT)
+    assert pruned(root, allow=["nested-2.0"]) == root
+
+
+def test_a_text_that_a_loop_yields_may_become_any_value():
+    items = [loop("items", 1, input="[parameters('text')]")]
+    root = template([reader(x="[equals(variables('items')[0], true())]")], parameters=ROOT, variables={"copy": items})
+    assert pruned(root) == root
+
+
+def test_a_type_may_be_that_of_an_unused_parameter():
+    parameters = {"unused": STRING | {"maxLength": 3, "defaultValue": "a"}, "p": {"$ref": "#/parameters/unused"}}
+    body, _ = called(template({"r": reader(x="[parameters('p')]")}, parameters=parameters), p="[parameters('text')]")
+    assert body["parameters"]["p"]["maxLength"] == 3
+
+
+def test_a_result_that_is_too_large_is_not_told_to_prune(save, armnorm_command):
+    large = template({f"s{n}": site(f"s{n}", properties={"a": "x" * 900_000}) for n in range(5)})
+    plain, with_option = (armnorm_command(save(large), *options).stderr for options in ((), ("--prune",)))
+    assert "--prune" in plain
+    assert "linked template" in with_option
+    assert "--prune" not in with_option
+
+
 def test_the_first_of_no_keys_is_null():
     root = template([reader(x="[coalesce(first(objectKeys(parameters('thing'))), 'none')]")], parameters=ROOT)
     assert pruned(root) == root

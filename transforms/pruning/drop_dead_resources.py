@@ -6,20 +6,21 @@
 One that something may still name stays, as the empty shell that folding has left of it.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
+from functools import cached_property
 from typing import Any
 
 from armnorm.analysis.addressees import Addressees
 from armnorm.analysis.dependencies import is_serial
 from armnorm.analysis.level import Level
-from armnorm.expressions.names import COPY_INDEXES, READS
+from armnorm.expressions.names import COPY_INDEXES, READS, functions
 from armnorm.expressions.nodes import Expr, calls_in, calls_of
 from armnorm.expressions.values import to_expression
 from armnorm.template.structure import Resource, entries, resources_in, without
-from armnorm.template.walk import READING_SECTIONS
 
-_MAX_INHERITED = 20  # Past this, the shell is shorter than the copies of its list.
+_NAMING = READS | functions("resourceInfo")
+_SHELL_IN_ENTRIES = 4  # About as many entries of `dependsOn` take the room of a shell.
 
 
 def drop_dead_resources(level: Level, dead: Collection[Any], addressees: Addressees) -> tuple[Level, list[Any]]:
@@ -45,27 +46,38 @@ def drop_dead_resources(level: Level, dead: Collection[Any], addressees: Address
 class _Graph:
     def __init__(self, level: Level, dead: Collection[Any], existing: set[Any], addressees: Addressees) -> None:
         self._level, self._dead, self._addressees = level, dead, addressees
-        self._droppable = Addressees(level, existing.union(dead))
+        self._in_doubt = existing.union(dead)
+        self._droppable = Addressees(level, self._in_doubt)
         self._has_children = any(resource.get("resources") for _, resource in entries(level.resources))
         self._has_existing = any(resource.get("existing") for _, resource in entries(level.resources))
         self._passed_on: dict[Any, list[Any] | None] = {}
-        self._reads: dict[Any, list[Expr]] = defaultdict(list)  # The outputs' are under None.
-        for node, path, *_ in level.sites(READS, READING_SECTIONS):
-            self._reads[path[1] if path[0] == "resources" else None] += (read.args[0] for read in calls_in(node, READS))
+        self._reads: dict[Any, list[Expr]] = defaultdict(list)  # Those of other sections are under None.
+        for node, path, *_ in level.sites(_NAMING):
+            named = (arg for each in calls_in(node, _NAMING) for arg in each.args[:1])
+            self._reads[path[1] if path[0] == "resources" else None] += named
 
     def needed(self, deployed: list[Any]) -> dict[Any, Resource]:
         kept: dict[Any, Resource] = {}
-        pending = [*deployed, *self._read_by(None), *filter(self._sets_off_a_fetch, self._dead)]
+        pending = [*deployed, *filter(self._sets_off_a_fetch, self._dead)]
+        pending += self._kept_for(self._read_by(None))
         while pending:
             if (key := pending.pop()) not in kept:
                 kept[key] = resource = self._rewired(self._level.resources[key])
                 for waiter in (resource, *(child for _, child in resources_in(resource))):
                     for entry in waiter.get("dependsOn", ()):
-                        pending += self._possible(entry)
-                pending += self._read_by(key)
+                        pending += self._kept_for(self._possible(entry))
+                pending += self._kept_for(self._read_by(key))
                 if resource.get("existing") and key not in self._dead and "name" in resource and "type" in resource:
                     awaited = self._droppable.awaited_by_read(self._addressees.id_of(resource))
                     pending += (each for each in awaited if each in self._dead and self._inherited(each) != [])
+        return kept
+
+    def _kept_for(self, named: Iterable[Any]) -> list[Any]:
+        """A computed id may mean every resource of its type. Once those are kept, no other is compared with them."""
+        kept = [key for key in named if key in self._in_doubt]
+        self._in_doubt.difference_update(kept)
+        if len(kept) > len(self._in_doubt) // 2 and kept[1:]:
+            self._droppable = Addressees(self._level, self._in_doubt)
         return kept
 
     def _sets_off_a_fetch(self, key: Any) -> bool:
@@ -92,10 +104,11 @@ class _Graph:
     def _bypassing(self, written: list[Any]) -> list[Any]:
         waits = []
         for entry in written:
-            key, item, _ = self._addressees.meant(node := to_expression(entry))
+            key, item, _ = self._addressees.awaited(node := to_expression(entry))
             # The index of an item may be out of range, and a child may have the same id.
             is_plain = key in self._dead and item is None and not self._has_children
-            inherited = self._inherited(key) if is_plain and self._addressees.possible(node) == [key] else None
+            is_alone = is_plain and all(each == key for each in self._addressees.each_possible(node))
+            inherited = self._inherited(key) if is_alone else None
             waits += [entry] if inherited is None else inherited
         return waits
 
@@ -104,13 +117,19 @@ class _Graph:
         if key not in self._passed_on:
             self._passed_on[key] = None  # A circle stays one.
             waits = list(dict.fromkeys(self._bypassing(self._level.resources[key].get("dependsOn", []))))
-            if len(waits) <= _MAX_INHERITED and all(map(self._can_move, waits)):
+            copies = (len(waits) - 1) * (self._dependants[key] - 1) if waits[1:] else 0
+            if copies <= _SHELL_IN_ENTRIES and all(map(self._can_move, waits)):
                 self._passed_on[key] = waits
         return self._passed_on[key]
 
+    @cached_property
+    def _dependants(self) -> Counter[Any]:
+        written = (entry for _, each in entries(self._level.resources) for entry in each.get("dependsOn", ()))
+        return Counter(self._addressees.awaited(to_expression(entry)).key for entry in written)
+
     def _can_move(self, entry: Any) -> bool:
         """ARM forgives a disabled resource an entry that is invalid, and may skip the existing resource it names."""
-        meant = self._addressees.meant(node := to_expression(entry))
+        meant = self._addressees.awaited(node := to_expression(entry))
         if meant.key is None or meant.item is not None or calls_of(node) & COPY_INDEXES:
             return False
         target = self._level.resources[meant.key]

@@ -59,11 +59,12 @@ def drop_unused_extensions(level: Level) -> Level:
 
 def _used(level: Level, known: Specialization, keeps_parameters: bool) -> set[_Name]:
     template = level.template
-    declared = _declarations(template, known)
     pending = [name for site in level.sites(_NAMING, READING_SECTIONS) for name in _names_in(site.node)]
     validators = (each for each in level.types.outputs.values() if level.types.holds_validator(each))
     has_validators = any(validators) or any(map(level.types.holds_validator, level.types.parameters.values()))
-    pending += _names_behind([template.get("asserts"), *([template.get("definitions")] if has_validators else [])])
+    declared = _declarations(template, known, has_validators)
+    pending += _names_behind([template.get(section) for section in ("asserts", "imports", "extensions")])
+    pending += _names_behind(template.get("definitions")) if has_validators else ()
     pending += _names_behind([each.get("validate") for each in template.get("outputs", {}).values()])
     pending += (("variables", name) for name in known.definitions if known.variable(name).risk != SAFE)
     used: set[_Name] = set()
@@ -87,10 +88,11 @@ def _used(level: Level, known: Specialization, keeps_parameters: bool) -> set[_N
     return used
 
 
-def _declarations(template: Template, known: Specialization) -> dict[str, dict[str, Any]]:
+def _declarations(template: Template, known: Specialization, has_validators: bool) -> dict[str, dict[str, Any]]:
     declared: dict[str, dict[str, Any]] = defaultdict(dict)
     for name, entry in template.get("parameters", {}).items():
-        declared["parameters"].setdefault(name.lower(), []).append(without(entry, "metadata", "allowedValues"))
+        evaluated = without(entry, "metadata", "allowedValues") if has_validators else entry.get("defaultValue")
+        declared["parameters"].setdefault(name.lower(), []).append(evaluated)
     for name, written in template.get("variables", {}).items():
         is_loops = name.lower() == "copy" and "copy" not in known.definitions
         for key, each in ((lower_keys(loop)["name"], loop) for loop in written) if is_loops else [(name, written)]:

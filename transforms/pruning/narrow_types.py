@@ -16,7 +16,7 @@ from armnorm.analysis.partial.fitting import fits, is_plain_holder, typed_parts
 from armnorm.analysis.partial.values import kinds_of, options_of
 from armnorm.analysis.types import MEMBER_CHECKS, Schema, Type, Types
 from armnorm.rewriting.specializing import Specialization
-from armnorm.template.structure import lower_keys, without
+from armnorm.template.structure import Template, lower_keys, without
 
 _OF_THE_WHOLE = ("allowedValues", "minValue", "maxValue", "minLength", "maxLength")
 _NOT_OF_THE_TYPE = ("defaultValue", "metadata")
@@ -76,8 +76,8 @@ def drop_unused_types(level: Level) -> Level:
     by_name, used = lower_keys(definitions), set()
     pending = [template.get(section) for section in ("parameters", "outputs", "functions")]
     while pending:
-        for reference in references_in(pending.pop()):
-            name = "".join(unquote(reference).split("/")[2:3]).replace("~1", "/").replace("~0", "~").lower()
+        for reference in _references_in(pending.pop()):
+            name = "".join(_segments(reference)[1:2])
             if name not in used:
                 used.add(name)
                 pending.append(by_name.get(name))
@@ -85,7 +85,17 @@ def drop_unused_types(level: Level) -> Level:
     return level.with_section("definitions", kept) if kept else level.with_template(without(template, "definitions"))
 
 
-def references_in(declarations: Any) -> Iterator[str]:
+def points_into_interface(template: Template) -> bool:
+    """A `$ref` may lead to the type of a parameter or an output, as well as to a definition."""
+    declarations = [template.get(section) for section in ("definitions", "parameters", "outputs", "functions")]
+    return any(_segments(reference)[:1] != ["definitions"] for reference in _references_in(declarations))
+
+
+def _segments(reference: str) -> list[str]:
+    return [each.replace("~1", "/").replace("~0", "~").lower() for each in unquote(reference).split("/")[1:]]
+
+
+def _references_in(declarations: Any) -> Iterator[str]:
     pending = [declarations]
     while pending:
         if type(holder := pending.pop()) is list:

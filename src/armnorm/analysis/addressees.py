@@ -2,15 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from armnorm.analysis.facts import ID_FUNCTIONS
-from armnorm.analysis.id_matching import IdMatcher
+from armnorm.analysis.id_lookup import IdLookup
 from armnorm.analysis.level import Level
+from armnorm.analysis.name_index import NameIndex
 from armnorm.analysis.resource_ids import ResourceIds
-from armnorm.analysis.strings import Piece, between_slashes, may_be_equal
+from armnorm.analysis.strings import between_slashes, may_be_equal
 from armnorm.expressions.nodes import Call, Expr, branches_of
 from armnorm.expressions.values import to_expression
 from armnorm.template.structure import Resource, entries
@@ -38,6 +39,11 @@ class Addressees:
         self._possible: dict[Expr, list[Any]] = {}
         self._by_exact_id: dict[str, dict[Expr, Any]] = {}
 
+    def awaited(self, entry: Expr) -> Meant:
+        """What an entry of `dependsOn` certainly means. Unlike a read, it may name a loop."""
+        meant = self.meant(entry)
+        return Meant(self._loops.get((self._plain_name(entry) or "").lower())) if meant == Meant() else meant
+
     def meant(self, node: Expr) -> Meant:
         if node not in self._meant:
             if self._symbols and (target := self._symbols.find(node)):
@@ -45,14 +51,16 @@ class Addressees:
             elif kind := self._matcher.kind_of(node):
                 self._meant[node] = self._meant_by_id(node, kind)
             else:
-                self._meant[node] = Meant(self._loops.get((self._plain_name(node) or "").lower()))
+                self._meant[node] = Meant()
         return self._meant[node]
 
     def possible(self, node: Expr) -> list[Any]:
         if node not in self._possible:
-            found = (key for branch, _ in branches_of(node) for key in self._possible_for(branch))
-            self._possible[node] = list(dict.fromkeys(found))
+            self._possible[node] = list(dict.fromkeys(self.each_possible(node)))
         return self._possible[node]
+
+    def each_possible(self, node: Expr) -> Iterator[Any]:
+        return (key for branch, _ in branches_of(node) for key in self._possible_for(branch))
 
     def awaited_by_read(self, node: Expr) -> list[Any]:
         """ARM makes the read of an id wait for the resources that it may be, and for their parents."""
@@ -69,21 +77,32 @@ class Addressees:
             self._by_exact_id[kind] = {ids.of(self._named[key]): key for key in single for ids in self._ids}
         if node in self._by_exact_id[kind]:
             return Meant(self._by_exact_id[kind][node], None, kind)
-        match = next((match for match in self._matcher.matches(node) if match.is_certain), None)
+        match = self._matcher.certain(node)
         return Meant(match.key, match.item, kind) if match else Meant(kind=kind)
 
-    def _possible_for(self, node: Expr) -> Iterable[Any]:
+    def _possible_for(self, node: Expr) -> Iterator[Any]:
         if self._symbols and (target := self._symbols.find(node)):
-            return [target.symbol]
-        if kind := self._matcher.kind_of(node):
-            found = [*(match.key for match in self._matcher.matches(node)), *self._irregular]
+            yield target.symbol
+            return
+        name = self._plain_name(node)
+        if name is not None and name.lower() in self._loops:
+            yield self._loops[name.lower()]
+        if self._has_spare_slash(node):
+            yield from self._resources
+        elif kind := self._matcher.kind_of(node):
+            yield from (match.key for match in self._matcher.each_match(node))
+            yield from self._irregular
             if not (type(node) is Call and node.name in ID_FUNCTIONS):  # A computed piece may hold further levels.
-                found += (key for each, keys in self._by_type.items() if each.startswith(f"{kind}/") for key in keys)
-            return found
-        if (name := self._plain_name(node)) is None:
-            return self._resources
-        loop, last = self._loops.get(name.lower()), name.rpartition("/")[2]
-        return [*([] if loop is None else [loop]), *(key for key, end in self._endings if may_be_equal([last], end))]
+                yield from (key for each, keys in self._by_type.items() if each.startswith(f"{kind}/") for key in keys)
+        elif name is None:
+            yield from self._resources
+        else:
+            last = name.rpartition("/")[2]
+            yield from (key for (key, end) in self._endings.near([last]) if may_be_equal([last], end))
+
+    def _has_spare_slash(self, node: Expr) -> bool:
+        """ARM skips the empty segments of an id, where comparing would not."""
+        return not all(between_slashes(self._level.facts.pieces(node))[1:])
 
     def _plain_name(self, node: Expr) -> str | None:
         """In 1.0 it means a loop, and each resource whose name ends so."""
@@ -112,8 +131,8 @@ class Addressees:
         return [ResourceIds(self._level.template, self._level.facts, as_written=each) for each in (True, False)]
 
     @cached_property
-    def _matcher(self) -> IdMatcher:
-        return IdMatcher(self._level.template, self._level.facts, self._named.items())
+    def _matcher(self) -> IdLookup:
+        return IdLookup(self._level.template, self._level.facts, self._named.items())
 
     @cached_property
     def _irregular(self) -> list[Any]:
@@ -126,11 +145,11 @@ class Addressees:
         ]
 
     @cached_property
-    def _endings(self) -> list[tuple[Any, list[Piece]]]:
+    def _endings(self) -> NameIndex[Any]:
         """The last segment of each name. What is computed may hold a slash, so all before it may fall away."""
         endings = []
         for key, resource in self._named.items():
             segment = between_slashes(self._level.facts.pieces(to_expression(resource["name"])))[-1]
             start = max((at for at, piece in enumerate(segment) if type(piece) is not str), default=0)
             endings.append((key, segment[start:]))
-        return endings
+        return NameIndex(endings)

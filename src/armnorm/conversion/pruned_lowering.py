@@ -21,7 +21,7 @@ def lower_pruned(document: Any, options: Options, lower: "Callable[[Any, Options
 
     def placed(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
         moved = (found._replace(keys=path_before(found.keys, pruned, document)) for found in diagnostics)
-        return list(dict.fromkeys(as_written(document, found) for found in moved))
+        return list(dict.fromkeys(as_written(document, _hinted(found)) for found in moved))
 
     try:
         result = lower(pruned.template, options._replace(prune=False))
@@ -37,6 +37,12 @@ def lower_pruned(document: Any, options: Options, lower: "Callable[[Any, Options
     return result._replace(
         template=template if changed else document, diagnostics=placed(result.diagnostics) + notes, changed=changed
     )
+
+
+def _hinted(found: Diagnostic) -> Diagnostic:
+    """The one limit that is about the whole file is its size, and the usual advice for that is to prune."""
+    is_too_large = found.code in ("ARM206", "ARM306") and not found.keys
+    return found._replace(hint="move part of it into a linked template") if is_too_large else found
 
 
 def path_before(path: Path, pruned: Pruned, document: Template) -> Path:

@@ -1,6 +1,5 @@
 """Specialises each module to its call, from the root down, and drops what can then never deploy."""
 
-import re
 from collections.abc import Hashable, Mapping
 from functools import cache, partial
 from typing import Any, NamedTuple, TypeAlias
@@ -21,14 +20,12 @@ from armnorm.transforms.pruning.drop_descriptions import drop_descriptions
 from armnorm.transforms.pruning.drop_unread_outputs import drop_unread_outputs
 from armnorm.transforms.pruning.drop_unused_declarations import drop_unused_declarations, drop_unused_extensions
 from armnorm.transforms.pruning.fold_expressions import Findings, fold_expressions
-from armnorm.transforms.pruning.narrow_types import drop_unused_types, narrow_types
+from armnorm.transforms.pruning.narrow_types import drop_unused_types, narrow_types, points_into_interface
 
 Arguments: TypeAlias = Mapping[str, Argument] | None
 Names: TypeAlias = frozenset[str]
 # For each resource of a pruned level, by key: the key that it had, and the same for its module.
 Origin: TypeAlias = "Mapping[Any, tuple[Any, Origin | None]]"
-
-_POINTER_INTO_INTERFACE = re.compile(rb'"\$(?i:ref":"#/(?!definitions/))')
 
 
 class Pruned(NamedTuple):
@@ -129,8 +126,6 @@ class Pruner:
 
     def _level(self, original: Level, folding: _Folding, read: Names, is_root: bool) -> Pruned:
         level, known, findings, addressees, _ = folding
-        if _has_pointer_into_interface(original.template):
-            read = WHOLE_INTERFACE
         if ALL_OUTPUTS not in read:
             level = drop_unread_outputs(level, read, findings.output_risks, addressees)
         level, keys = drop_dead_resources(level, findings.dead, addressees)
@@ -142,6 +137,12 @@ class Pruner:
         tidied = drop_unused_declarations(level, known, keeps_parameters=keeps_parameters)
         tidied = tidied if keeps_parameters else narrow_types(tidied, known, original.types)
         tidied = drop_unused_extensions(drop_unused_types(tidied)).printed()
+        if (
+            "languageVersion" in tidied.template
+            and not read >= WHOLE_INTERFACE
+            and points_into_interface(tidied.template)
+        ):
+            return self._level(original, folding, WHOLE_INTERFACE, is_root)
         template = (
             level.printed() if reads_itself(tidied) else tidied if is_root else drop_descriptions(tidied)
         ).template
@@ -156,9 +157,7 @@ class Pruner:
         parameters, outputs = (_lost(section, original.template, template) for section in ("parameters", "outputs"))
         wholes = [name for name, lost in ((PARAMETERS, parameters), (ALL_OUTPUTS, outputs)) if lost]
         below = (each.lost_outputs for each in modules.values())
-        is_final = all(each.is_final for each in modules.values()) and not any(
-            folding.level.resources[key].get("condition") is False and key not in findings.dead for key in keys
-        )
+        is_final = all(each.is_final for each in modules.values()) and not _may_yet_go(folding, keys)
         return Pruned(template, origin, parameters, outputs.union(wholes, *below), afar, is_final)
 
     def _modules(
@@ -177,6 +176,17 @@ class Pruner:
         return modules
 
 
+def _may_yet_go(folding: _Folding, kept: list[Any]) -> bool:
+    """A disabled resource may have stayed for what is now folded, and a shell for dependants that are now gone."""
+    resources, dead = folding.level.resources, folding.findings.dead
+    return any(
+        len(kept) < len(resources) and "dependsOn" in resources[key]
+        if key in dead
+        else resources[key].get("condition") is False
+        for key in kept
+    )
+
+
 def _fingerprints(arguments: Arguments) -> tuple[tuple[str, object, bool], ...] | None:
     if arguments is None:
         return None
@@ -189,9 +199,3 @@ def _among_outputs(read: Names, template: Template) -> Names:
 
 def _lost(section: str, before: Template, after: Template) -> Names:
     return frozenset(lower_keys(before.get(section)).keys() - lower_keys(after.get(section)).keys())
-
-
-def _has_pointer_into_interface(template: Template) -> bool:
-    """A `$ref` may lead to the type of a parameter or an output."""
-    names = ("definitions", "parameters", "outputs", "functions") if "languageVersion" in template else ()
-    return bool(_POINTER_INTO_INTERFACE.search(dump([template.get(name) for name in names])))

@@ -10,6 +10,7 @@ from armnorm.analysis.partial.values import (
     ONLY,
     Either,
     Open,
+    any_of,
     carried,
     either,
     options_of,
@@ -18,6 +19,7 @@ from armnorm.expressions.names import PARAMETERS
 from armnorm.expressions.nodes import Expr, call, calls_of, is_call
 from armnorm.expressions.syntax import is_expression, parse
 from armnorm.expressions.values import to_expression, to_value, unescape
+from armnorm.functions import Undecided
 from armnorm.rewriting.folding import EMPTY_ARRAY, Folded, Folder
 from armnorm.template.structure import lower_keys
 
@@ -117,7 +119,9 @@ def fold_loop(loop: dict[str, Any], folder: Folder, *, takes_bare_index: bool = 
         return FoldedJson(loop | {"count": 0, "input": {}}, [], SAFE)
     inner = folder.inside(loop.get("name", ""), count, takes_bare_index=takes_bare_index)
     item = fold_json(loop["input"], inner, loop.get("name", ""))
-    if _holds_brackets(carried(item.value)):  # ARM evaluates what a loop of variables yields a second time.
+    try:
+        item = FoldedJson(item.written, _evaluated_again(carried(item.value)), item.risk)
+    except Undecided:
         item = FoldedJson(item.written, ANYTHING, RISKY)
     sizes = options_of(count.value)
     is_short = all(type(size) is int and 0 <= size <= MAX_OPTIONS for size in sizes)
@@ -125,9 +129,18 @@ def fold_loop(loop: dict[str, Any], folder: Folder, *, takes_bare_index: bool = 
     return FoldedJson(with_count(loop, count) | {"input": item.written}, value, max(count.risk, item.risk))
 
 
-def _holds_brackets(value: Any) -> bool:
-    if type(value) is str:
-        return value[:1] == "["
+def _evaluated_again(value: Any) -> Any:
+    """ARM evaluates what a loop yields a second time, so a text that is not known may become any value."""
+    if type(value) is str and value[:1] == "[":
+        raise Undecided
     if type(value) is dict:
-        return any(map(_holds_brackets, (*value, *value.values())))
-    return any(map(_holds_brackets, value if type(value) is list else value.options if type(value) is Either else ()))
+        return {_evaluated_again(key): _evaluated_again(member) for key, member in value.items()}
+    if type(value) is list:
+        return list(map(_evaluated_again, value))
+    if type(value) is Either:
+        return either(map(_evaluated_again, value.options))
+    if type(value) is not Open or value.kinds.isdisjoint((str, list, dict)):
+        return value
+    if str in value.kinds:
+        return ANYTHING
+    return any_of(value.kinds) if value.item is ... else Open(value.kinds, item=_evaluated_again(value.item))
