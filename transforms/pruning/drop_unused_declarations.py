@@ -1,4 +1,4 @@
-"""Drops the parameters, variables, functions and extensions that nothing uses, unless one is a check as well.
+"""Drops the parameters, variables and functions that nothing uses, unless one is a check as well.
 
 "variables": {"roles": {..}}                          ->   gone, if nothing reads it
 "variables": {"guard": "[if(.., fail('..'), 0)]"}     ->   stays: ARM evaluates every variable
@@ -10,13 +10,14 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, TypeAlias
 
+from armnorm.analysis.graphs import reachable
 from armnorm.analysis.level import Level
 from armnorm.analysis.partial.outcomes import SAFE
-from armnorm.expressions.names import PARAMETERS, UNKNOWN, USER_DEFINED, VARIABLES
+from armnorm.expressions.names import PARAMETERS, USER_DEFINED, VARIABLES
 from armnorm.expressions.nodes import Expr, calls_in, named_by
 from armnorm.expressions.values import to_expression
 from armnorm.rewriting.specializing import Specialization
-from armnorm.template.structure import Template, entries, lower_keys, resources_in, without
+from armnorm.template.structure import Template, entries, lower_keys, without
 from armnorm.template.walk import READING_SECTIONS, sites_in
 
 # A section, and a name in it in lower case. The name is None where it is computed.
@@ -44,19 +45,6 @@ def drop_unused_declarations(level: Level, known: Specialization, *, keeps_param
     return level.with_template(without(template | changed, *(name for name, holder in changed.items() if not holder)))
 
 
-def drop_unused_extensions(level: Level) -> Level:
-    """One that takes a configuration is part of the interface, and stays."""
-    template = level.template
-    for section in ("imports", "extensions"):
-        declared = template.get(section)
-        if type(declared) is not dict or not declared or level.sites(UNKNOWN):
-            continue
-        named = {str(each.get("import", each.get("extension"))).lower() for _, each in resources_in(template)}
-        kept = {name: each for name, each in declared.items() if name.lower() in named or "config" in lower_keys(each)}
-        template = template | {section: kept} if kept else without(template, section)
-    return level.with_template(template)
-
-
 def _used(level: Level, known: Specialization, keeps_parameters: bool) -> set[_Name]:
     template = level.template
     pending = [name for site in level.sites(_NAMING, READING_SECTIONS) for name in _names_in(site.node)]
@@ -67,25 +55,19 @@ def _used(level: Level, known: Specialization, keeps_parameters: bool) -> set[_N
     pending += _names_behind(template.get("definitions")) if has_validators else ()
     pending += _names_behind([each.get("validate") for each in template.get("outputs", {}).values()])
     pending += (("variables", name) for name in known.definitions if known.variable(name).risk != SAFE)
-    used: set[_Name] = set()
 
-    def follow() -> None:
-        while pending:
-            if (name := pending.pop()) not in used:
-                used.add(name)
-                section, key = name
-                if key is None:
-                    pending.extend((section, each) for each in declared[section])
-                elif key in declared[section]:
-                    behind = _names_behind(declared[section][key])
-                    # The parameters that a function's body reads are its own.
-                    pending.extend(each for each in behind if section != "functions" or each[0] != "parameters")
+    def behind(name: _Name) -> Iterable[_Name]:
+        section, key = name
+        if key is None:
+            return [(section, each) for each in declared[section]]
+        # The parameters that a function's body reads are its own.
+        named = _names_behind(declared[section].get(key))
+        return [each for each in named if section != "functions" or each[0] != "parameters"]
 
-    follow()
+    used = reachable(pending, behind)
     unread = (name for name in declared["parameters"] if ("parameters", name) not in used)
-    pending += (("parameters", name) for name in unread if keeps_parameters or not known.is_no_check(name))
-    follow()
-    return used
+    checks: list[_Name] = [("parameters", name) for name in unread if keeps_parameters or not known.is_no_check(name)]
+    return used | reachable(checks, behind)
 
 
 def _declarations(template: Template, known: Specialization, has_validators: bool) -> dict[str, dict[str, Any]]:

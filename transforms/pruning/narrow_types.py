@@ -1,4 +1,4 @@
-"""Leaves of each parameter's type only what its argument may still break, and drops the types that nothing names.
+"""Leaves of each parameter's type only what its argument may still break.
 
 "lock": {"$ref": "#/definitions/lockType", "nullable": true}   ->   "lock": {"type": "object"}, for a valid constant
 
@@ -6,19 +6,16 @@ A secure member stays wherever the argument may have it, because it hides the wh
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
 from types import NoneType
 from typing import Any
-from urllib.parse import unquote
 
 from armnorm.analysis.level import Level
 from armnorm.analysis.partial.fitting import fits, is_plain_holder, typed_parts
 from armnorm.analysis.partial.values import kinds_of, options_of
-from armnorm.analysis.types import MEMBER_CHECKS, Schema, Type, Types
+from armnorm.analysis.types import BOUNDS, MEMBER_CHECKS, Schema, Type, Types
 from armnorm.rewriting.specializing import Specialization
-from armnorm.template.structure import Template, lower_keys, without
 
-_OF_THE_WHOLE = ("allowedValues", "minValue", "maxValue", "minLength", "maxLength")
+_OF_THE_WHOLE = ("allowedValues", *BOUNDS)
 _NOT_OF_THE_TYPE = ("defaultValue", "metadata")
 _BARE = frozenset({"type", *_NOT_OF_THE_TYPE})
 
@@ -67,42 +64,3 @@ def _left_to_check(values: list[Any], declared: Type, types: Types) -> Schema:
 
 def _is_settled(value: Any, declared: Type, types: Types) -> bool:
     return (value is None or not types.holds_secret(declared)) and fits(value, declared)
-
-
-def drop_unused_types(level: Level) -> Level:
-    template = level.template
-    if not (definitions := template.get("definitions")):
-        return level
-    by_name, used = lower_keys(definitions), set()
-    pending = [template.get(section) for section in ("parameters", "outputs", "functions")]
-    while pending:
-        for reference in _references_in(pending.pop()):
-            name = "".join(_segments(reference)[1:2])
-            if name not in used:
-                used.add(name)
-                pending.append(by_name.get(name))
-    kept = {name: schema for name, schema in definitions.items() if name.lower() in used}
-    return level.with_section("definitions", kept) if kept else level.with_template(without(template, "definitions"))
-
-
-def points_into_interface(template: Template) -> bool:
-    """A `$ref` may lead to the type of a parameter or an output, as well as to a definition."""
-    declarations = [template.get(section) for section in ("definitions", "parameters", "outputs", "functions")]
-    return any(_segments(reference)[:1] != ["definitions"] for reference in _references_in(declarations))
-
-
-def _segments(reference: str) -> list[str]:
-    return [each.replace("~1", "/").replace("~0", "~").lower() for each in unquote(reference).split("/")[1:]]
-
-
-def _references_in(declarations: Any) -> Iterator[str]:
-    pending = [declarations]
-    while pending:
-        if type(holder := pending.pop()) is list:
-            pending += holder
-        elif type(holder) is dict:
-            for key, member in holder.items():
-                if type(member) is not str:
-                    pending.append(member)
-                elif key[:1] == "$" and key.lower() == "$ref":
-                    yield member

@@ -18,9 +18,11 @@ from armnorm.transforms.pruning.drop_arguments import drop_arguments
 from armnorm.transforms.pruning.drop_dead_resources import drop_dead_resources
 from armnorm.transforms.pruning.drop_descriptions import drop_descriptions
 from armnorm.transforms.pruning.drop_unread_outputs import drop_unread_outputs
-from armnorm.transforms.pruning.drop_unused_declarations import drop_unused_declarations, drop_unused_extensions
+from armnorm.transforms.pruning.drop_unused_declarations import drop_unused_declarations
+from armnorm.transforms.pruning.drop_unused_extensions import drop_unused_extensions
+from armnorm.transforms.pruning.drop_unused_types import drop_unused_types, points_into_interface
 from armnorm.transforms.pruning.fold_expressions import Findings, fold_expressions
-from armnorm.transforms.pruning.narrow_types import drop_unused_types, narrow_types, points_into_interface
+from armnorm.transforms.pruning.narrow_types import narrow_types
 
 Arguments: TypeAlias = Mapping[str, Argument] | None
 Names: TypeAlias = frozenset[str]
@@ -54,11 +56,6 @@ class _Folding(NamedTuple):
     bodies: Any
 
 
-def prune(root: Template, *, root_only: bool = False) -> Pruned:
-    """The root keeps its parameters and outputs."""
-    return Pruner(root_only).prune(root)
-
-
 class Pruner:
     """Calls that know the same of a module share the work on it, also from one template to the next."""
 
@@ -71,6 +68,7 @@ class Pruner:
         self._kept_everywhere: Names = frozenset()
 
     def prune(self, root: Template) -> Pruned:
+        """The root keeps its parameters and outputs."""
         body, is_guessed = self._body(root), bool(self._kept_everywhere)
         while True:
             kept_from_start = self._kept_everywhere

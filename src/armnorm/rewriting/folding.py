@@ -28,16 +28,14 @@ from armnorm.analysis.partial.values import (
     unless_null,
 )
 from armnorm.expressions.bindings import Loop
-from armnorm.expressions.names import COPY_INDEXES, LAMBDAS, READS, USER_DEFINED, functions
+from armnorm.expressions.names import COPY_INDEXES, LAMBDAS, LATE, READS, USER_DEFINED
 from armnorm.expressions.nodes import FALSE, NULL, TRUE, Access, Call, Expr, call, calls_of, is_call, named_by
 from armnorm.functions import FUNCTIONS, TAKE_LAMBDAS, Lambda
 
 EMPTY_ARRAY, EMPTY_OBJECT = call("createArray"), call("createObject")
 _BOUND = COPY_INDEXES | LAMBDAS
 # ARM makes a read before it evaluates anything around it, unless an `if` that it can decide by then skips the read.
-_LATE = (
-    READS | LAMBDAS | USER_DEFINED | functions("toLogicalZone", "toLogicalZones", "toPhysicalZone", "toPhysicalZones")
-)
+_LATE = LATE | LAMBDAS | USER_DEFINED
 _LAMBDA_CALLS = 2_000
 
 

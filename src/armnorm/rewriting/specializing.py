@@ -5,6 +5,7 @@ from functools import cached_property
 from types import NoneType
 from typing import Any, NamedTuple
 
+from armnorm.analysis.facts import ID_FUNCTIONS
 from armnorm.analysis.level import Level
 from armnorm.analysis.partial.fitting import as_declared, fits
 from armnorm.analysis.partial.outcomes import ASKS, RISKY, SAFE, Outcome
@@ -66,7 +67,6 @@ _CONTEXT: dict[str, tuple[Any, tuple[str, ...]]] = {
     "newGuid": (STRING, _ANYWHERE),
     "utcNow": (STRING, _ANYWHERE),
 }
-_ID_FUNCTIONS = ("resourceId", "subscriptionResourceId", "tenantResourceId", "extensionResourceId")
 _LEFT_OUT = Argument(None, True)
 
 
@@ -155,7 +155,7 @@ class Specialization:
 
     def _risk_of_id(self, function: str, args: list[Any]) -> int:
         """A name that holds a slash fails, so the id of an unknown name is safe only if a resource has that id."""
-        if function not in _ID_FUNCTIONS or not all(is_among(arg, ONLY[str]) for arg in args):
+        if function not in ID_FUNCTIONS or not all(is_among(arg, ONLY[str]) for arg in args):
             return RISKY
         if function == "extensionResourceId" or not all(type(arg) is str for arg in args):
             return ASKS
