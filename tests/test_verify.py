@@ -418,5 +418,6 @@ def test_an_external_value_for_a_nullable_switch_is_in_doubt():
 def test_the_same_json_is_equivalent_even_if_it_never_deploys():
     broken = template([site("too/many/segments")])
     result = armnorm.verify(broken)
-    assert (result.verdict, result.reason, result.coverage.compared) == ("equivalent", "the two are the same JSON", 0)
+    assert (result.verdict, result.path, result.coverage.compared) == ("equivalent", "resources[0]", 0)
+    assert result.reason.startswith("the two are the same JSON, but no parameter set deploys: the name needs")
     assert armnorm.verify(broken, broken | {"contentVersion": "2.0.0.0"}).verdict == "inconclusive"

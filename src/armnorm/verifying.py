@@ -74,4 +74,4 @@ def _converted_offer(source: Source, offer: Offer, options: Options) -> Program:
         data = templates.get(offer.find(name) or "")
         return source.read_file(name) if data is None else load(data)
 
-    return Program(load(templates[source.main]), read_file)
+    return Program(load(templates[source.main]), read_file, source.other_json_files)

@@ -126,7 +126,8 @@ def verification_lines(verification: "Verification") -> Iterator[str]:
     for trial in trials:
         listed[trial.verdict] += 1
         if listed[trial.verdict] <= _MAX_LISTED:
-            yield f"  {trial.verdict:<12} {trial.parameters}" + f": {trial.reason}" * (trial.reason not in ("", reason))
+            why = f": {explained(trial.reason, trial.path)}" * (trial.reason != "" and trial.reason not in reason)
+            yield f"  {trial.verdict:<12} {trial.parameters}{why}"
     yield from (f"  {kind:<12} and {n - _MAX_LISTED:,} more" for kind, n in listed.items() if n > _MAX_LISTED)
     yield from _gaps(coverage) if verdict != "different" else ()
 

@@ -17,10 +17,13 @@ _LIKELY_FALSE = ("equals", "empty", "contains", "startswith", "endswith")
 class Assumptions:
     """By default each answer is the likely one: a run-time value is there, and is no particular constant.
 
-    `contrary` takes the other answers. `guess_counts` also assumes the length of a loop, which `expand` must not.
+    `contrary` takes the other answers, and `flipped` is a single test that gets its other answer.
+    `guess_counts` also assumes the length of a loop, which `expand` must not.
     """
 
-    def __init__(self, *, contrary: bool = False, guess_counts: bool = False) -> None:
+    def __init__(self, *, contrary: bool = False, guess_counts: bool = False, flipped: Symbolic | None = None) -> None:
+        self.asked: dict[Symbolic, None] = {}  # the tests and counts that the deployment's shape has hung on
+        self._flipped = flipped
         self.made: dict[Symbolic, Any] = {}
         self._limits: dict[Symbolic, dict[str, Callable[[Any], bool]]] = {}
         self._compared: set[Symbolic] = set()
@@ -39,7 +42,10 @@ class Assumptions:
             )
             if not is_possible:
                 return False
-        return carrying_secrets_of(value, self.made[value]) if value in self.made else value
+        if value not in self.made:
+            return value
+        self.asked[value] = None
+        return carrying_secrets_of(value, self.made[value])
 
     def limit(self, value: Symbolic, name: str, admits: Callable[[Any], bool]) -> None:
         """A deployment that succeeds gave `value` something that its declaration admits."""
@@ -55,6 +61,7 @@ class Assumptions:
         test = self.settled(test)
         if not isinstance(test, Symbolic):
             return bool(expect(test, bool))
+        self.asked[test] = None
         if test.op == "not":
             return not self.truth(test.args[0], needed_by)
         if test.op in ("and", "or"):
@@ -64,7 +71,7 @@ class Assumptions:
         if needed_by:
             ask_for_parameters(test, needed_by)
         is_likely = test.op not in _LIKELY_FALSE or "AzureCloud" in test.args or test.args[-1] is True
-        answer = is_likely != self.is_contrary
+        answer = is_likely != (self.is_contrary or test == self._flipped)
         self.made[test] = answer = answer and not _compares_ids(test)
         if answer and test.op == "equals" and is_concrete(test.args[1]) and isinstance(test.args[0], Symbolic):
             self.made[test.args[0]] = test.args[1]
@@ -86,7 +93,7 @@ class Assumptions:
             ask_for_parameters(count, "a loop's count")
             if not self._guess_counts:
                 raise Inconclusive("a loop's count is known only at run time")
-            self.made[count] = 0 if self.is_contrary else 1
+            self.made[count] = 0 if self.is_contrary else 2 if count == self._flipped else 1
         return self.settled(count)
 
     def run_until_settled(self, run: Callable[[], _Result]) -> _Result:

@@ -1,7 +1,8 @@
 """A template, read once for any number of evaluations, and the files that its links lead to."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -135,14 +136,29 @@ class Blueprint:
 
 
 class Program:
-    """A root template. For an offer, `read_file` gives the JSON in one of its files, or None if there is none."""
+    """A root template. For an offer, `read_file` gives the JSON in one of its files, or None if there is none.
 
-    def __init__(self, document: Template, read_file: Callable[[str], Any] | None = None) -> None:
+    `names` are those of the offer's other JSON files.
+    """
+
+    def __init__(
+        self, document: Template, read_file: Callable[[str], Any] | None = None, names: Sequence[str] = ()
+    ) -> None:
         normalized(document)  # What is malformed at the root is refused as bad input.
         self.document, self.root = document, Blueprint(document)
         self.linked: dict[str, Blueprint] = {}
         self.files: dict[str, Any] = {}
-        self.read_file = read_file
+        self.read_file, self._names = read_file, names
+
+    @cached_property
+    def templates(self) -> dict[str, Any]:
+        """The offer's other templates, by lower-case name, whether or not a link leads to them."""
+        found = {}
+        for name in self._names:
+            with suppress(Refusal):  # A file that cannot be read matters only once a link leads to it.
+                if self.read_file and kind_of(document := self.read_file(name)) == "template":
+                    found[name.lower()] = document
+        return found
 
     def file(self, name: str) -> Any:
         if self.read_file and name not in self.files:

@@ -9,7 +9,7 @@ from armnorm.evaluation.arguments import ParameterFiles, named_sets
 from armnorm.evaluation.assumptions import Assumptions
 from armnorm.evaluation.blueprints import Program
 from armnorm.evaluation.comparison import differences
-from armnorm.evaluation.coverage import Coverage, Reach
+from armnorm.evaluation.coverage import Coverage, Reach, changed_where_unreached
 from armnorm.evaluation.deployment import start_of
 from armnorm.evaluation.differences import Difference
 from armnorm.evaluation.display import spelled
@@ -86,6 +86,10 @@ def changes_between(
     return update.diff(is_generated=not given)
 
 
+def _declaration_of(found: Difference) -> object:
+    return (found.source, found.change) if found.source else (found.section, found.subject.lower(), found.change)
+
+
 class _Update:
     def __init__(self, pair: Pair) -> None:
         self._pair, self._reach = pair, [Reach(program) for program in pair.programs]
@@ -95,6 +99,7 @@ class _Update:
         self.undecided: dict[str, None] = {}
         self.compared = self._rejected = self._probed = 0
         self._first_failure = ""
+        self._doubts: dict[object, str] = {}
 
     def run(self, given: list[tuple[str, Arguments]]) -> None:
         parameters = self._new.parameters | self._old.parameters
@@ -105,17 +110,14 @@ class _Update:
             if found.change != "widened":
                 self._add(found, None)
         for name, arguments in given:
-            self._compare(name, self._pair.run(*self._for_each_side(arguments)))
+            self._compare_all(name, *self._for_each_side(arguments))
         if not given:
             self._sets.keep_to(self._new_admits)
-            Exploration(self._pair, self._sets, self._reach[1], self._attempt, self._for_old).run()
+            Exploration(self._pair, self._sets, self._reach[1], self._attempt, self._for_each_side).run()
 
     def _new_admits(self, name: str, value: Any) -> bool:
         declared = self._new.parameters.get(name.lower())
         return not declared or declared.type.admits(value)
-
-    def _for_old(self, arguments: Arguments) -> Arguments:
-        return self._for_each_side(arguments)[0]
 
     def _for_each_side(self, arguments: Arguments) -> tuple[Arguments, Arguments]:
         """Each template gets what it declares. The new one gets a value of its own where it now needs one."""
@@ -155,11 +157,29 @@ class _Update:
                 new[name] = {"value": own.get(name.lower())}
         outcome = self._pair.run(old, new)
         if outcome.is_undecided and not is_concrete([old, new]):
-            outcome = self._pair.run(*self._sets.examples.concrete([old, new]))
-        return outcome if self._compare(label, outcome) else None
+            old, new = self._sets.examples.concrete([old, new])
+            outcome = self._pair.run(old, new)
+        return outcome if self._compare_all(label, old, new, outcome) else None
+
+    def _compare_all(self, label: str, old: Arguments, new: Arguments, likely: Outcome | None = None) -> bool:
+        """Also under other assumptions, where a difference is only a doubt."""
+        if not self._compare(label, likely := likely or self._pair.run(old, new)):
+            return False
+        for course, (before, after, *_) in self._pair.other_courses(old, new, likely):
+            if isinstance(before, Trace) and isinstance(after, Trace):
+                self._reach[0].add(before)
+                self._reach[1].add(after)
+                for found in filter(self._matters, differences(before, after)):
+                    doubt = f"{course}, at {found.path}: {found.message}"
+                    self._doubts.setdefault(_declaration_of(found), doubt)
+            elif isinstance(before, Trace) and isinstance(after, Stop):
+                self._doubts.setdefault(
+                    after.path, f"{course}, the new template stops at {after.path}: {after.message}"
+                )
+        return True
 
     def _compare(self, label: str, outcome: Outcome) -> bool:
-        before, after, _ = outcome
+        before, after, *_ = outcome
         for side, stop in (("the old", before), ("the new", after)):
             if isinstance(stop, Stop) and not isinstance(stop, Failure):
                 self.undecided[f"in {side} template, {stop.message} at {stop.path}"] = None
@@ -196,8 +216,7 @@ class _Update:
     def _add(self, found: Difference, label: str | None) -> None:
         """A resource has another id under each parameter set, so a later set adds only the paths that are new."""
         key = (found.section, found.subject.lower(), found.change)
-        declaration = (found.source, found.change) if found.source else key
-        first_label, first_key = self._first_seen.setdefault(declaration, (label, key))
+        first_label, first_key = self._first_seen.setdefault(_declaration_of(found), (label, key))
         name = self._name_of(found)
         change = self._changes.setdefault(
             key if first_label == label else first_key, Change(_KINDS[found.section], name, found.change, [], label)
@@ -217,6 +236,10 @@ class _Update:
             self.undecided[f"no parameter set deploys on both: {self._first_failure}"] = None
         elif is_generated and 2 * coverage.reached < coverage.resources:
             self.undecided["the generated parameter sets reach under half of the resources"] = None
+        self.undecided |= {doubt: None for key, doubt in self._doubts.items() if key not in self._first_seen}
+        if is_generated:
+            unseen = [*self._pair.unseen_changes(), *map(jmespath_of, changed_where_unreached(*self._reach))]
+            self.undecided |= {f"{name} differs, and no parameter set reaches it": None for name in unseen}
         order = list(_KINDS.values())
         changes = sorted(self._changes.values(), key=lambda change: order.index(change.kind))
         return Diff(changes, [] if self._pair.are_identical else list(self.undecided), coverage)

@@ -10,7 +10,8 @@ from armnorm.evaluation.differences import Difference
 from armnorm.evaluation.display import shown_id
 from armnorm.evaluation.possibilities import Possibilities
 from armnorm.evaluation.trace import Trace
-from armnorm.template.structure import DEPLOYMENT_TYPE, Resource, deployment_properties, is_deployment
+from armnorm.evaluation.values import canonical
+from armnorm.template.structure import DEPLOYMENT_TYPE, Resource, deployment_properties, is_deployment, without
 
 
 class Coverage(NamedTuple):
@@ -67,6 +68,20 @@ def unexplained(before: Reach, after: Reach) -> Iterator[Difference]:
         if not is_reached and _kind(resource) not in kinds:
             message = f"no parameter set reaches {jmespath_of(source)}, and the original has nothing like it"
             yield Difference("", "", message, is_certain=False)
+
+
+def changed_where_unreached(before: Reach, after: Reach) -> list[Path]:
+    """What no set has deployed, though some input could, and the other template does not declare in the same words."""
+    changed: dict[Path, None] = {}
+    for one, other in ((after, before), (before, after)):
+        if unreached := set(one.unreached()):
+            known = {_wording(resource) for _, resource, _ in other.declared()}
+            changed |= {at: None for at, each, _ in one.declared() if at in unreached and _wording(each) not in known}
+    return list(changed)
+
+
+def _wording(resource: Resource) -> object:
+    return canonical(without(resource, "comments", "metadata", "resources"))
 
 
 def _kind(resource: Resource) -> tuple[str, Any]:

@@ -16,17 +16,20 @@ from armnorm.evaluation.terms import parts_of
 from armnorm.evaluation.trace import Trace
 from armnorm.evaluation.trials import Arguments, Outcome, Pair
 from armnorm.evaluation.values import Symbolic, canonical, is_concrete, is_op, leaves, terms_in
+from armnorm.evaluation.witnesses import open_input, terms_of, witnesses
 
 # Each phase ends at this many sets or steps in all. Steps, unlike seconds, give the same verdict on every machine.
 _FOR_EVERY_OPTION = (150, 3_000_000)
 _FOR_LEADS = (200, 1_500_000)
 _FOR_ONE_AT_A_TIME = (100, 250_000)
+_FOR_WITNESSES = (30, 300_000)  # on top of the others
+_REGION = open_input()
 
 
 class Exploration:
     """`attempt` is given a label and values. It returns their outcome if the first template deploys with them.
 
-    `for_first` picks the arguments that the first template declares.
+    `for_each_side` picks the arguments that each template declares.
     """
 
     def __init__(
@@ -35,9 +38,9 @@ class Exploration:
         sets: ParameterSets,
         reach: Reach,
         attempt: Callable[[str, Values], Outcome | None],
-        for_first: Callable[[Arguments], Arguments] = dict,
+        for_each_side: Callable[[Arguments], tuple[Arguments, Arguments]] = lambda arguments: (arguments, arguments),
     ) -> None:
-        self._pair, self._sets, self._attempt, self._for_first = pair, sets, attempt, for_first
+        self._pair, self._sets, self._attempt, self._for_each_side = pair, sets, attempt, for_each_side
         self._reach = reach
         self._tried: dict[object, bool] = {}
         self._leads: dict[object, tuple[str, Values]] = {}
@@ -70,6 +73,39 @@ class Exploration:
             if self._is_within(_FOR_ONE_AT_A_TIME):
                 self._deploys(option.label, [option])
         self._follow_leads()
+        first = [options[0] for options in sets.switches if options[0].label in self._deployed]
+        bases = [with_options(sets.base, filled + first), sets.base]
+        if not self._pair.are_identical:
+            with self._pair.deploying_to(self._pair.target.elsewhere()):
+                for base, given in zip(bases, (", with all values set", ""), strict=True):
+                    self._tries(f"another group, region and deployment name{given}", base)
+        self._try_witnesses(bases)
+
+    def _try_witnesses(self, bases: list[Values]) -> None:
+        """Each is tried with the first of `bases` that deploys with it."""
+        pair, sets, target = self._pair, self._sets, self._pair.target
+        if not (has_unreached := bool(self._reach.unreached())) and pair.are_identical:
+            return
+        budget = (len(self._tried) + _FOR_WITNESSES[0], pair.steps + _FOR_WITNESSES[1])
+        typical = {open_input(name): values for name, values in sets.typical.items()}
+        arguments = as_arguments(bases[0] | {each.args[0]: each for each in typical})
+        asked, terms = [], []
+        with pair.deploying_to(target.with_defaults_as(location=_REGION)):
+            for side, own in enumerate(self._for_each_side(arguments)):
+                outcome = pair.evaluated(side, own, assumptions := Assumptions(guess_counts=True))
+                asked.append(assumptions.asked)
+                terms.append(assumptions.asked | dict.fromkeys(terms_of(outcome)))
+        typical[_REGION] = [target.location]
+        one_sided = [term for term in terms[0] | terms[1] if (term in terms[0]) != (term in terms[1])]
+        conditions = list(asked[0] | asked[1]) if has_unreached else []
+        for is_for_reach, group in enumerate((one_sided, conditions)):
+            for witness in witnesses(group, typical, sets.admits):
+                if not self._is_within(budget) or (is_for_reach and not self._reach.unreached()):
+                    return
+                changes = {each.args[0]: value for each, value in witness.items() if each != _REGION}
+                label = " and ".join([*changes, *["the region"] * (_REGION in witness)]) + " as an expression suggests"
+                with pair.deploying_to(target._replace(location=witness.get(_REGION, target.location))):
+                    any(self._tries(label, base | changes) for base in bases)
 
     @property
     def untried(self) -> list[Option]:
@@ -81,7 +117,7 @@ class Exploration:
     def _progress_with(self, values: Values) -> float:
         if not self._is_within(_FOR_LEADS):
             return 0
-        outcome = self._pair.evaluated(0, self._for_first(as_arguments(values)), Assumptions(guess_counts=True))
+        outcome = self._pair.evaluated(0, self._for_each_side(as_arguments(values))[0], Assumptions(guess_counts=True))
         return outcome.steps if isinstance(outcome, Stop) else float("inf")
 
     def _try_in_parts(self, each: ParameterSet, part: str = "") -> None:
@@ -102,7 +138,7 @@ class Exploration:
         return deploys
 
     def _tries(self, label: str, values: Values) -> bool:
-        if (key := canonical(values)) not in self._tried:
+        if (key := (canonical(values), self._pair.target)) not in self._tried:
             outcome = self._attempt(label, values)
             self._tried[key] = outcome is not None
             for sample, what, value in self._leads_in(outcome) if outcome else ():
@@ -120,7 +156,7 @@ class Exploration:
 
     def _leads_in(self, outcome: Outcome) -> Iterator[tuple[Symbolic, str, Any]]:
         """Values for a sample with which the deployment would take another course."""
-        before, after, assumptions = outcome
+        before, after, assumptions, _ = outcome
         if not isinstance(before, Trace) or not isinstance(after, Trace):
             return
         for test in (*assumptions.made, *(term for term, _ in before.risks.keys() ^ after.risks.keys())):

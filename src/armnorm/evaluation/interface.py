@@ -27,6 +27,8 @@ class Probe(NamedTuple):
 def in_interface(before: Blueprint, after: Blueprint) -> Iterator[Difference]:
     if len({Target().place_for(side.template.get("$schema", "")) for side in (before, after)}) > 1:
         yield Difference("template", "$schema", "names another kind of scope")
+    if before.template.get("apiProfile") != after.template.get("apiProfile"):
+        yield Difference("template", "apiProfile", "is another, and it gives the API versions that resources leave out")
     for section in ("parameters", "outputs"):
         old, new = getattr(before, section), getattr(after, section)
         for key, declared in (new | old).items():

@@ -50,6 +50,12 @@ class ParameterSets:
             for name, _, kind in (declared for declared in parameters if not declared.is_optional)
         }
         self.options = {declared.name: list(self._options_of(declared)) for declared in self._open}
+        for name, schema, _ in parameters:  # A default that is spelled out leads to a copy of the offer's folder.
+            if name.lower() == "_artifactslocation" and str(default := schema.get("defaultValue")).startswith("http"):
+                folder = filled[name.lower()].rpartition("/")[0] + "/" * str(default).endswith("/")
+                self.options[name] = [Option(name, f"{name} as the Marketplace sets it", folder)]
+        self._types = {declared.name: declared.type for declared in parameters}
+        self._other_admits: Callable[[str, Any], bool] = lambda name, value: True
         self._optional = {declared.name for declared in self._open if declared.is_optional}
         self.has_optional = bool(self._optional)
 
@@ -79,12 +85,22 @@ class ParameterSets:
                 seen.add(canonical(value))
                 yield Option(name, f"{name} {label}", value)
 
+    def admits(self, name: str, value: Any) -> bool:
+        return self._types[name].admits(value) and self._other_admits(name, value)
+
     def keep_to(self, admits: Callable[[str, Any], bool]) -> None:
         """Leaves out the values that another template does not take, where that leaves any."""
+        self._other_admits = admits
         for name, options in self.options.items():
             options[:] = [option for option in options if admits(name, option.value)]
             if name in self.base and options and not admits(name, self.base[name]):
                 self.base[name] = options[0].value
+
+    @property
+    def typical(self) -> dict[str, list[Any]]:
+        """The values of each parameter that a customer chooses. None is symbolic."""
+        values = {name: [option.value for option in self.options[name]] for name, _, _ in self._open}
+        return {name: self.examples.concrete(each) for name, each in values.items() if each}
 
     @property
     def switches(self) -> list[list[Option]]:

@@ -96,16 +96,22 @@ def _split_name(name: Any, count: int) -> list[Any]:
     return [member(Symbolic("split", name, "/"), position) for position in range(count)]
 
 
-def resource_id(parent: Any, kind: str, names: Sequence[Any], *, is_plain: bool = True) -> Any:
-    """A resource group has a short id of its own, except as an extension, which is not `is_plain`."""
+def regrouped(names: Sequence[Any]) -> Sequence[Any]:
+    """The pieces of `split(name, '/')`, spelled as the segments of that name are."""
+    whole: Any = names[0].args[0] if is_op(names[0], "get") else None
+    if is_op(whole, "split") and names[1:] and list(names) == _split_name(whole.args[0], len(names)):
+        return name_segments(whole.args[0], len(names))
+    return names
+
+
+def resource_id(parent: Any, kind: str, names: Sequence[Any]) -> Any:
+    """That of a declared resource. A resource group has a short id of its own."""
     namespace, *types = kind.strip("/").split("/")
     if len(types) != len(names) or not types:
         named = "" if origins_in(kind) else f" '{kind}'"
         raise Failure(f"the type{named} needs {len(types)} name(s), not {len(names)}")
-    whole: Any = names[0].args[0] if is_op(names[0], "get") else None
-    if is_op(whole, "split") and names[1:] and list(names) == _split_name(whole.args[0], len(names)):
-        names = name_segments(whole.args[0], len(names))
-    if is_plain and kind.lower().rstrip("/") == "microsoft.resources/resourcegroups" and id_key(parent).count("/") == 1:
+    names = regrouped(names)
+    if kind.lower().rstrip("/") == "microsoft.resources/resourcegroups" and id_key(parent).count("/") == 1:
         return text([parent, "/resourceGroups/", names[0]])
     if any(isinstance(name, str) and "/" in name for name in names):
         raise Failure("a name holds a slash, where the type has no level for it")

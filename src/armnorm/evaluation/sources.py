@@ -31,7 +31,14 @@ class Source:
 
     def program(self, *, follows_links: bool = True) -> Program:
         with self.placing_refusals():
-            return Program(self.document, self.read_file if self.offer and follows_links else None)
+            if self.offer and follows_links:
+                return Program(self.document, self.read_file, self.other_json_files)
+            return Program(self.document)
+
+    @property
+    def other_json_files(self) -> list[str]:
+        names = self.offer.names if self.offer else ()
+        return [name for name in names if name.lower().endswith(".json") and name != self.main]
 
     def read_file(self, name: str) -> Any:
         """The JSON in a file of the offer, or None if there is no such file."""

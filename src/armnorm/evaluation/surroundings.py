@@ -3,10 +3,11 @@
 import re
 from typing import Any, NamedTuple
 
+from armnorm import functions
 from armnorm.evaluation.errors import Failure
-from armnorm.evaluation.places import MANAGEMENT_GROUPS, Place, id_key, resource_id
+from armnorm.evaluation.places import Place, id_key, regrouped
 from armnorm.evaluation.terms import member, text
-from armnorm.evaluation.values import Symbolic, carrying_secrets_of, expect
+from armnorm.evaluation.values import Symbolic, carrying_secrets_of
 
 ID_FUNCTIONS = (
     "resourceid",
@@ -19,7 +20,7 @@ ONLY_AZURE_KNOWS = (
     *("environment", "deployer", "tenant", "providers", "pickzones", "roledefinitions"),
     *("tologicalzone", "tologicalzones", "tophysicalzone", "tophysicalzones"),
 )
-GUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)
+_STAND_IN = "5ca1ab1e-0000-4000-8000-"  # the start of a GUID, which passes for any part of an id
 
 
 class Target(NamedTuple):
@@ -31,6 +32,20 @@ class Target(NamedTuple):
     management_group: str = "mg"
     deployment_name: str = "main"
     template_url: str = "https://offer.invalid/mainTemplate.json"
+
+    def with_defaults_as(self, **others: Any) -> "Target":
+        """What the user has chosen stays."""
+        return self._replace(**{k: v for k, v in others.items() if getattr(self, k) == self._field_defaults[k]})
+
+    def elsewhere(self) -> "Target":
+        """As unlike the defaults as a customer's may be."""
+        return self.with_defaults_as(
+            subscription="00000000-0000-0000-0000-00000000000a",
+            resource_group="Another_Group-With.A-Long-Name-0123456789",
+            location="germanywestcentral",
+            management_group="Another_Management-Group",
+            deployment_name="Publisher.Offer_With-A-Long-Name-20240102030405".ljust(64, "x"),
+        )
 
     def place_for(self, schema: str) -> Place:
         kind = schema.lower().rpartition("/")[2]
@@ -56,54 +71,52 @@ def describe(function: str, place: Place, target: Target) -> Symbolic:
 
 
 def built_id(function: str, args: list[Any], place: Place) -> Any:
+    """`armnorm.functions` builds it, once the deployment's scope is spelled out and each unknown has a stand-in."""
     first = 1 if function == "extensionresourceid" else 0
     position = next((at for at, arg in enumerate(args) if at >= first and isinstance(arg, str) and "/" in arg), None)
+    is_open = any(isinstance(arg, Symbolic) for arg in args)
     if position is None or position == len(args) - 1:
-        if any(isinstance(arg, Symbolic) for arg in args):  # The type itself is a run-time value.
+        if is_open:  # The type itself is a run-time value.
             return Symbolic(function, *args, identity=(id_key(place.id), *args))
         raise Failure(f"{function}() needs a resource type and a name")
-    for arg in args:
-        if not isinstance(arg, Symbolic):
-            expect(arg, str)
-    if "//" in "/" + args[position] or any(map(_may_be_guid, args[first:position][:1])):
+    scope, typed = args[:position], [args[position], *regrouped(args[position + 1 :])]
+    if first and isinstance(scope[0], Symbolic) and not scope[1:]:
+        return text([scope[0], built_id("tenantresourceid", typed, place)])
+    name, implied = _implied_scope(function, len(scope), place)
+    hidden: dict[str, Any] = {}
+
+    def stand_in(value: Any) -> str:
+        hidden[guid := f"{_STAND_IN}{len(hidden):012}"] = value
+        return guid
+
+    given = [
+        *map(stand_in, implied),
+        *(stand_in(arg) if isinstance(arg, Symbolic) else arg for arg in (*scope, *typed)),
+    ]
+    try:
+        built = functions.apply(name, given)
+    except functions.Undecided:
         return Symbolic(function, *args, identity=(id_key(place.id), *args))
-    if any(isinstance(arg, str) and "/" in arg for arg in args[position + 1 :]):
-        raise Failure(f"{function}() is given a name that holds a slash")
-    return resource_id(
-        _parent(function, args[:position], place), args[position], args[position + 1 :], is_plain=not first
-    )
+    except functions.Failure as failure:
+        raise Failure(f"{function}(): {failure}") from None
+    literal = [arg for arg in args if not isinstance(arg, Symbolic)]
+    pieces = re.split(f"({_STAND_IN}[0-9]{{12}})", built)
+    return text(hidden[piece] if piece in hidden else carrying_secrets_of(literal, piece) for piece in pieces)
 
 
-def _may_be_guid(text: Any) -> bool:
-    """.NET also reads one in braces, or with space around it."""
-    return (
-        isinstance(text, str) and not GUID.fullmatch(text) and bool(re.search(r"^[\s{(]|\s$", text)) and len(text) > 32
-    )
-
-
-def _parent(function: str, given: list[Any], place: Place) -> Any:
-    if len(given) > {"resourceid": 2, "tenantresourceid": 0}.get(function, 1):
-        raise Failure(f"{function}() has too many arguments before the resource type")
-    if function == "extensionresourceid":
-        if isinstance(given[0], str) and "/" not in given[0].strip("/"):
-            raise Failure("extensionResourceId() needs the id of a resource")
-        if isinstance(given[0], Symbolic):
-            return given[0]
-        whole = "/" + "/".join(filter(None, given[0].split("/")))
-        return carrying_secrets_of(given[0], whole)
-    if function == "managementgroupresourceid":
-        if not given and place.management_group == "":
-            raise Failure("managementGroupResourceId() needs a management group at this scope")
-        return text([MANAGEMENT_GROUPS, given[0] if given else place.management_group])
-    if function == "tenantresourceid":
-        return ""
-    subscription = place.subscription
-    if len(given) == (2 if function == "resourceid" else 1):
-        subscription, *given = given
-        if isinstance(subscription, str) and not GUID.fullmatch(subscription):
-            raise Failure(f"{function}() is given a subscription id that is not a GUID")
-    if subscription == "" and function == "subscriptionresourceid":
-        raise Failure("subscriptionResourceId() needs a subscription id at this scope")
+def _implied_scope(function: str, given: int, place: Place) -> tuple[str, list[Any]]:
+    """The function that builds the id here, and the first arguments that the call leaves to the deployment."""
     if function == "resourceid" and given:
-        return text(["/subscriptions/", subscription, "/resourceGroups/", given[0]])
-    return Place(subscription, "" if function == "subscriptionresourceid" else place.group).id
+        return function, [place.subscription] * (given == 1)
+    if function == "resourceid":
+        if place.subscription == "":
+            return "tenantresourceid", []
+        if place.group == "":
+            return "subscriptionresourceid", [place.subscription]
+        return function, [place.subscription, place.group]
+    own = {"subscriptionresourceid": place.subscription, "managementgroupresourceid": place.management_group}
+    if given or function not in own:
+        return function, []
+    if own[function] == "":
+        raise Failure(f"{function}() needs its scope as the first argument here")
+    return function, [own[function]]

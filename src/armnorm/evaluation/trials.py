@@ -1,6 +1,7 @@
 """Runs two templates on one parameter set, and says how that came out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, Literal, NamedTuple
 
 from armnorm.evaluation.assumptions import Assumptions
@@ -8,14 +9,17 @@ from armnorm.evaluation.blueprints import OBJECT_WITHOUT_VERSION, Program
 from armnorm.evaluation.comparison import differences
 from armnorm.evaluation.deployment import trace_of
 from armnorm.evaluation.differences import Difference
+from armnorm.evaluation.display import spelled
 from armnorm.evaluation.errors import Failure, Inconclusive, Malformed, Rejection, Stop, Unaddressable
 from armnorm.evaluation.risks import Risks
 from armnorm.evaluation.surroundings import Target
 from armnorm.evaluation.trace import Trace
+from armnorm.evaluation.values import Symbolic
 from armnorm.reading.source import dump
 
 Verdict = Literal["equivalent", "different", "inconclusive"]
 Arguments = dict[str, Any]
+_MAX_FLIPS = 20
 _Evaluate = Callable[[Program, Arguments, Target, Assumptions], Trace]
 
 
@@ -32,6 +36,7 @@ class Outcome(NamedTuple):
     before: Trace | Stop
     after: Trace | Stop
     assumptions: Assumptions
+    one_sided: tuple[Symbolic, ...] = ()  # what is assumed for only one of the two
 
     @property
     def is_undecided(self) -> bool:
@@ -46,6 +51,7 @@ class Pair:
     ) -> None:
         self.programs, self.target, self.steps = (before, after), target, 0
         self._on_progress, self._sets = on_progress, 0
+        self._flipped: set[Symbolic] = set()
         self._is_one_template = not before.read_file and dump(before.document) == dump(after.document)
 
     def evaluated(
@@ -63,14 +69,41 @@ class Pair:
             self._on_progress(self._sets)
         return outcome
 
-    def run(self, old: Arguments, new: Arguments, *, contrary: bool = False) -> Outcome:
-        assumptions = Assumptions(contrary=contrary, guess_counts=True)
-        self._sets += not contrary
+    @contextmanager
+    def deploying_to(self, target: Target) -> Iterator[None]:
+        usual, self.target = self.target, target
+        try:
+            yield
+        finally:
+            self.target = usual
 
+    def run(self, old: Arguments, new: Arguments) -> Outcome:
+        """Under the likely assumptions."""
+        self._sets += 1
+        return self._run(old, new, Assumptions(guess_counts=True))
+
+    def other_courses(self, old: Arguments, new: Arguments, likely: Outcome) -> Iterator[tuple[str, Outcome]]:
+        """Under other assumptions, and what they are. These may contradict each other, so no difference is certain."""
+        if likely.assumptions.made:
+            contrary = Assumptions(contrary=True, guess_counts=True)
+            yield "if run-time values are empty or false", self._run(old, new, contrary)
+        # Two different tests get the same answer in both of those runs.
+        for test in likely.one_sided:
+            if test not in self._flipped and len(self._flipped) < _MAX_FLIPS:
+                self._flipped.add(test)
+                flipped = Assumptions(guess_counts=True, flipped=test)
+                yield f"depending on {spelled(test)}", self._run(old, new, flipped)
+
+    def _run(self, old: Arguments, new: Arguments, assumptions: Assumptions) -> Outcome:
         def both() -> Outcome:
+            assumptions.asked = {}
             before = self.evaluated(0, old, assumptions)
-            is_repeat = self._is_one_template and old == new
-            return Outcome(before, before if is_repeat else self.evaluated(1, new, assumptions), assumptions)
+            if self._is_one_template and old == new:
+                return Outcome(before, before, assumptions)
+            first, assumptions.asked = assumptions.asked, {}
+            after = self.evaluated(1, new, assumptions)
+            one_sided = tuple(test for test in assumptions.made if (test in first) != (test in assumptions.asked))
+            return Outcome(before, after, assumptions, one_sided)
 
         try:
             return assumptions.run_until_settled(both)
@@ -79,11 +112,18 @@ class Pair:
 
     @property
     def are_identical(self) -> bool:
-        """The same JSON, also in each linked file that an evaluation has asked for."""
+        """The same JSON, also in each file that a link may lead to."""
         before, after = self.programs
         names = sorted(before.files | after.files)
         pairs = [(before.document, after.document), *((before.file(name), after.file(name)) for name in names)]
-        return all(dump(old) == dump(new) for old, new in pairs)
+        return all(dump(old) == dump(new) for old, new in pairs) and not self.unseen_changes()
+
+    def unseen_changes(self) -> list[str]:
+        """The templates that differ between two offers, and that no evaluation has followed a link to."""
+        before, after = self.programs
+        seen = {name.lower() for program in self.programs for name in program.files}
+        old, new = before.templates, after.templates
+        return sorted(name for name in (old.keys() & new.keys()) - seen if dump(old[name]) != dump(new[name]))
 
 
 class Judge:
@@ -96,18 +136,18 @@ class Judge:
     def trial(self, name: str, arguments: Arguments) -> tuple[Trial, list[Outcome]]:
         """The first outcome is the one under the likely assumptions."""
         trial = self._judged(name, likely := self.pair.run(arguments, arguments))
-        if trial.verdict != "equivalent" or not likely.assumptions.made:
-            return trial, [likely]
-        # The other answers may contradict each other, so a difference under them is not certain.
-        contrary = self.pair.run(arguments, arguments, contrary=True)
-        if isinstance(contrary.before, Stop):
-            return trial, [likely]
-        if (other := self._judged(name, contrary)).verdict != "equivalent":
-            trial = Trial(name, "inconclusive", f"if run-time values are empty or false: {other.reason}", other.path)
-        return trial, [likely, contrary]
+        outcomes = [likely]
+        for course, outcome in (
+            self.pair.other_courses(arguments, arguments, likely) if trial.verdict == "equivalent" else ()
+        ):
+            if isinstance(outcome.before, Trace):
+                outcomes.append(outcome)
+                if (other := self._judged(name, outcome)).verdict != "equivalent":
+                    return Trial(name, "inconclusive", f"{course}: {other.reason}", other.path), outcomes
+        return trial, outcomes
 
     def _judged(self, name: str, outcome: Outcome) -> Trial:
-        before, after, assumptions = outcome
+        before, after, assumptions, _ = outcome
         for side, stop in (("the original", before), ("the result", after)):
             if isinstance(stop, Inconclusive):
                 return Trial(name, "inconclusive", f"in {side}, {stop.message}", stop.path)

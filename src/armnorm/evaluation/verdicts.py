@@ -22,6 +22,7 @@ from armnorm.evaluation.values import is_concrete
 _LEAST_SHARE = 0.5
 _STEPS_FOR_PROBES = 400_000
 _DECLARATIONS = "the declarations"
+_SAME = "the two are the same JSON"
 
 
 class Verification(NamedTuple):
@@ -177,7 +178,8 @@ class _Run:
             reason, path = self._weakness(coverage, is_generated=is_generated)
             verdict = "inconclusive" if reason else "equivalent"
         if verdict == "inconclusive" and OBJECT_WITHOUT_VERSION not in reason and self._pair.are_identical:
-            verdict, reason, path = "equivalent", "the two are the same JSON", None
+            verdict = "equivalent"
+            reason, path = (f"{_SAME}, but {reason}", path) if not compared else (_SAME, None)
         return Verification(verdict, reason, path, self.trials, coverage)
 
     def _weakness(self, coverage: Coverage, *, is_generated: bool) -> tuple[str, str | None]:
@@ -186,6 +188,8 @@ class _Run:
             return f"no parameter set deploys: {self.trials[0].reason}", self.trials[0].path
         if is_generated and coverage.reached < _LEAST_SHARE * coverage.resources:
             return "the generated parameter sets reach under half of the resources", None
+        if is_generated and (unseen := self._pair.unseen_changes()):
+            return f"{unseen[0]} differs, and no parameter set follows a link to it", None
         if is_generated and self._untried:
             return f"{self._untried} values of parameters are left untried, for the work that it would take", None
         return "", None
