@@ -52,6 +52,12 @@ def running(value, key="settings"):
     return site("a", properties={"type": "CustomScript", key: {"commandToExecute": f"[concat('run ', {value})]"}})
 
 
+def with_member(name):
+    """The object is made secure for its name, and an output shows one member."""
+    declared = {"passwords": {"type": "object", "defaultValue": {}}}
+    return root(parameters=declared, outputs={"o": output(f"[parameters('passwords').{name}]")})
+
+
 def showing(expression):
     """The variable `all` has a secret among its values, and `list` one in an item."""
     variables = {"all": {"a": "b", "c": "[parameters('s')]"}, "list": [{"name": "a", "value": "[parameters('s')]"}]}
@@ -191,6 +197,7 @@ KEPT = {
         template({"tracking": TRACKING, "a": running("parameters('p')")}, parameters={"p": nullable("securestring")}),
     ),
     "fixed-location-default": ("ARM702", root(module("m", using("location", text("eastus"))))),
+    "member-of-passwords": ("ARM705", with_member("admin")),
     "password-at-root": ("ARM707", root(parameters={"password": STRING})),
     "password-default": ("ARM707 ARM832", giving("password", text("hunter2"), "[tryGet(parameters('o'), 'a')]")),
     "wrong-type": ("ARM706", giving("p", STRING, "[parameters('n')]")),
@@ -213,6 +220,7 @@ HARMLESS = {
     "names-of-entries": showing("map(items(@all), lambda('e', 'i', $e.key))"),
     "plain-members": showing("toObject(@list, lambda('e', $e.name), lambda('e', toUpper($e.name)))"),
     "tested-values": showing("mapValues(@all, lambda('v', empty($v)))"),
+    "label-among-passwords": with_member("vaultName"),
     "protected-command": root(running("variables('v')", "protectedSettings"), variables={"v": "[parameters('s')]"}),
     "token-of-the-package": root(
         running("variables('v')"),

@@ -184,8 +184,8 @@ def is_plain_member(types: Types, declared: Type, steps: Steps) -> bool:
     """Whether `steps` lead past the secrets in a value that was `declared` so."""
     if declared.kind == "array" and steps[:1] == ("value",):  # Conversion has boxed it.
         steps = steps[1:]
-    if not types.holds_secret(declared):  # It was made secure for its name.
-        return is_harmless_member(steps)
+    if not types.holds_secret(declared):  # It was made secure for its name, which speaks for `passwords.admin` too.
+        return bool(steps) and (steps[-1] == _NAMES or str(steps[-1]).endswith(_LABELS))
     reached = [declared]
     for step in steps:
         if any(each.kind in SECURE_TYPES for each in reached):
