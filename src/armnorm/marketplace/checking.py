@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from armnorm.conversion.options import Options
-from armnorm.diagnostics import Diagnostic, Refusal, diagnostic, has_errors
+from armnorm.diagnostics import Diagnostic, Refusal, has_errors, strict_failure
 from armnorm.diagnostics.limits import MAX_FILE_BYTES
 from armnorm.marketplace.certification import OfferFile, certify
 from armnorm.marketplace.inspection.documents import MAIN_NAMES
@@ -70,8 +70,7 @@ def judged(offer: Offer, options: Options, service_catalog: bool) -> Certificati
     )
     found = [each for each in found if each.code not in options.ignore]
     if options.strict and not has_errors(found) and found:
-        failure = diagnostic("ARM308", f"--strict turns the warning {found[0].code} into a failure", found[0].keys)
-        found.append(failure._replace(file=found[0].file, line=found[0].line, column=found[0].column))
+        found.append(strict_failure(found[0]))
     return Certification(not has_errors(found), found)
 
 

@@ -3,11 +3,14 @@
 import re
 from typing import Any, NamedTuple
 
+from armnorm.analysis.resource_ids import SCHEMAS
 from armnorm.diagnostics import Path, Problem, Refusal, diagnostic
 from armnorm.expressions.nodes import Call, Expr, map_children
 from armnorm.expressions.syntax import is_expression, parse, unparse
 from armnorm.marketplace.contents.scope import Scope, Steps
 from armnorm.marketplace.contents.values import HOLE, Doubt, texts_of
+from armnorm.rewriting.helper_deployments import API_VERSION
+from armnorm.template.modules import BODY
 from armnorm.template.normalizing import normalized
 from armnorm.template.structure import (
     DEPLOYMENT_TYPE,
@@ -23,7 +26,6 @@ from armnorm.template.structure import (
 
 _SUFFIX = "-partnercenter"
 _GUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-_IN_A_GROUP = "https://schema.management.azure.com/schemas/2019-04-01/deploymentTemplate.json#"
 
 
 def deployment_name(tracking_id: str) -> str:
@@ -97,11 +99,10 @@ class _Renaming(NamedTuple):
         if type(data) is list:
             return [self.applied_to(item, is_dependency=is_dependency) for item in data]
         if type(data) is dict:
-            body = ("properties", "template")
             is_module = type(data.get("type")) is str and module_body(data, self.scope.level) is not None
-            own = with_value(data, body, None) if is_module else data
+            own = with_value(data, BODY, None) if is_module else data
             renamed = {key: self.applied_to(own[key], is_dependency=key == "dependsOn") for key in own}
-            return with_value(renamed, body, data["properties"]["template"]) if is_module else renamed
+            return with_value(renamed, BODY, data["properties"]["template"]) if is_module else renamed
         if is_expression(data):
             after = self._in(before := parse(data), is_a_name=is_dependency)
             return data if after == before else after if type(after) is str else unparse(after)
@@ -120,11 +121,11 @@ class _Renaming(NamedTuple):
 
 
 def _tracking_deployment(level: Template, name: str) -> Resource:
-    schema = level.get("$schema", _IN_A_GROUP)
+    schema = level.get("$schema", SCHEMAS["resourceGroup"])
     is_in_a_group = "/deploymenttemplate.json" in schema.lower()
     body = {"$schema": schema, "contentVersion": "1.0.0.0", "resources": []}
     return (
-        {"type": DEPLOYMENT_TYPE, "apiVersion": "2025-04-01", "name": name}
+        {"type": DEPLOYMENT_TYPE, "apiVersion": API_VERSION, "name": name}
         | ({} if is_in_a_group else {"location": "[deployment().location]"})
         | {"properties": {"mode": "Incremental", "template": body}}
     )

@@ -5,6 +5,7 @@ import posixpath
 from collections.abc import Container, Iterable, Iterator, Sequence
 
 from armnorm.diagnostics import Diagnostic, diagnostic
+from armnorm.marketplace.archive import MARKETPLACE_BYTES
 from armnorm.marketplace.contents import private
 from armnorm.marketplace.contents.file_index import FileIndex
 from armnorm.marketplace.contents.globs import Glob
@@ -12,8 +13,6 @@ from armnorm.marketplace.contents.members import members_of
 from armnorm.marketplace.contents.values import HOLE
 from armnorm.reading.files import Input, file_diagnostic, file_refusal
 from armnorm.reading.offers import MAIN, UI, VIEW, Folder, Offer, unpacks_outside
-
-MAX_FILE_BYTES = 2**30
 
 
 class Candidates:
@@ -83,8 +82,8 @@ class Candidates:
         """`also` are private kinds that are wanted here."""
         if self.is_excluded(name):
             return False
-        if self._offer.size_of(self.origins[name]) > MAX_FILE_BYTES:
-            message = f"the file is larger than {MAX_FILE_BYTES // 2**30} GB, the most that Partner Center takes"
+        if self._offer.size_of(self.origins[name]) > MARKETPLACE_BYTES:
+            message = f"the file is larger than {MARKETPLACE_BYTES // 2**30} GB, the most that Partner Center takes"
             raise file_refusal("ARM005", message, self.place_of(name), "download it at deployment time instead")
         return self.is_named_outright(name) or (kind := self.private_kind(name)) is None or kind in also
 

@@ -24,6 +24,7 @@ from armnorm.marketplace.contents.values import (
     without_null,
 )
 from armnorm.reading.source import dump
+from armnorm.template.modules import BODY
 from armnorm.template.normalizing import normalized
 from armnorm.template.structure import (
     Resource,
@@ -107,7 +108,7 @@ class _Call:
             yield path, resource
             properties = deployment_properties(resource)
             if not has_inner_scope(properties, level) and (body := _level(properties.get("template"))):
-                yield from self._resources(body, (*path, "properties", "template"))
+                yield from self._resources(body, (*path, *BODY))
 
     def _callees(self) -> list[tuple[Path, "_Call"]]:
         """With the path of the deployment that makes each call."""
@@ -134,7 +135,7 @@ class _Call:
                     document, quote(name[: name.rfind("/") + 1], errors="replace"), (*self._files, name), ()
                 )
         if has_inner_scope(properties, self._scope.level):
-            path = (*keys, "properties", "template")
+            path = (*keys, *BODY)
             yield from call(properties.get("template"), self._scope.folder, self._files, path)
 
     def _linked(self, resource: Resource, keys: Path, role: Role) -> dict[str, Any]:
