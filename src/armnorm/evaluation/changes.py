@@ -9,7 +9,7 @@ from armnorm.evaluation.arguments import ParameterFiles, named_sets
 from armnorm.evaluation.assumptions import Assumptions
 from armnorm.evaluation.blueprints import Program
 from armnorm.evaluation.comparison import differences
-from armnorm.evaluation.coverage import Coverage, Reach, changed_where_unreached
+from armnorm.evaluation.coverage import TOO_THIN, Coverage, Reach, changed_where_unreached, is_too_thin
 from armnorm.evaluation.deployment import start_of
 from armnorm.evaluation.differences import Difference
 from armnorm.evaluation.display import spelled
@@ -234,8 +234,8 @@ class _Update:
         coverage = self._reach[1].coverage(self.compared, self._rejected, self._probed)
         if not self.compared and not self.undecided:
             self.undecided[f"no parameter set deploys on both: {self._first_failure}"] = None
-        elif is_generated and 2 * coverage.reached < coverage.resources:
-            self.undecided["the generated parameter sets reach under half of the resources"] = None
+        elif is_generated and is_too_thin(coverage):
+            self.undecided[TOO_THIN] = None
         self.undecided |= {doubt: None for key, doubt in self._doubts.items() if key not in self._first_seen}
         if is_generated:
             unseen = [*self._pair.unseen_changes(), *map(jmespath_of, changed_where_unreached(*self._reach))]

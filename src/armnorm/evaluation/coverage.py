@@ -24,6 +24,13 @@ class Coverage(NamedTuple):
     unfollowed: list[str]  # deployments whose link leads to no file of the offer
 
 
+TOO_THIN = "the generated parameter sets reach under half of the resources"
+
+
+def is_too_thin(coverage: Coverage) -> bool:
+    return 2 * coverage.reached < coverage.resources
+
+
 class Reach:
     def __init__(self, program: Program) -> None:
         self._program = program

@@ -6,6 +6,9 @@ from armnorm.evaluation.display import shown_key, spelled
 from armnorm.evaluation.terms import parts_of
 from armnorm.evaluation.trace import Request, Trace
 from armnorm.evaluation.values import Symbolic, origins_in
+from armnorm.expressions.nodes import Call, call
+from armnorm.expressions.syntax import unparse
+from armnorm.expressions.values import escape
 from armnorm.template.structure import Template
 
 
@@ -35,9 +38,8 @@ class _Flattener:
         """A name keeps its literal parts, since its slashes must match the type."""
         if origins_in(request.name) or not isinstance(request.name, Symbolic):
             return self.value(request.name)
-        parts = parts_of(request.name)
-        pieces = [_quoted(part) if isinstance(part, str) else self.value(part)[1:-1] for part in parts]
-        return f"[concat({', '.join(pieces)})]" if pieces[1:] else f"[{pieces[0]}]"
+        pieces = [str(part) if isinstance(part, str) else self._read(part) for part in parts_of(request.name)]
+        return unparse(call("concat", *pieces) if pieces[1:] else pieces[0])
 
     def _scope(self, request: Request) -> dict[str, Any]:
         """That of an extension resource, such as a lock on a vault."""
@@ -57,8 +59,11 @@ class _Flattener:
         if isinstance(value, list):
             return [self.value(item) for item in value]
         if isinstance(value, Symbolic) or origins_in(value):
-            return f"[parameters('{self._parameter(value)}')]"
-        return f"[{value}" if isinstance(value, str) and value.startswith("[") and value.endswith("]") else value
+            return unparse(self._read(value))
+        return escape(value) if isinstance(value, str) else value
+
+    def _read(self, value: Any) -> Call:
+        return call("parameters", self._parameter(value))
 
     def _parameter(self, value: Any) -> str:
         number = len(self.parameters) + 1
@@ -67,7 +72,3 @@ class _Flattener:
             return self.parameters.setdefault(key, entry)[0]
         declaration = {"type": "string", "metadata": {"description": spelled(value)}}
         return self.parameters.setdefault(value, (f"unknown{number}", declaration))[0]
-
-
-def _quoted(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 from armnorm.evaluation.errors import Failure
 from armnorm.evaluation.scope import Scope, is_property_loop, parsed
 from armnorm.evaluation.values import lookup
-from armnorm.expressions.nodes import Call, Expr, calls_in, children
+from armnorm.expressions.names import READS
+from armnorm.expressions.nodes import Call, Expr, calls_in, calls_of, children
 from armnorm.expressions.syntax import is_expression
 
 
@@ -53,7 +54,7 @@ def _in_expression(node: Expr, scope: Scope) -> Iterator[PlannedRead]:
 
 
 def _reads(node: Expr) -> bool:
-    return any(is_reading(inner.name.lower()) for inner in calls_in(node))
+    return bool(calls_of(node) & READS)
 
 
 def _known_up_front(test: Expr, scope: Scope) -> bool | None:

@@ -7,7 +7,7 @@ from armnorm.diagnostics import jmespath_of
 from armnorm.diagnostics.limits import deep_input_allowed
 from armnorm.evaluation.assumptions import Assumptions
 from armnorm.evaluation.blueprints import OBJECT_WITHOUT_VERSION, Blueprint, Program
-from armnorm.evaluation.coverage import Coverage, Reach, unexplained
+from armnorm.evaluation.coverage import TOO_THIN, Coverage, Reach, is_too_thin, unexplained
 from armnorm.evaluation.deployment import start_of
 from armnorm.evaluation.errors import Failure, Rejection, Stop
 from armnorm.evaluation.exploration import Exploration
@@ -19,7 +19,6 @@ from armnorm.evaluation.trace import Trace
 from armnorm.evaluation.trials import Arguments, Judge, Outcome, Pair, Trial, Verdict
 from armnorm.evaluation.values import is_concrete
 
-_LEAST_SHARE = 0.5
 _STEPS_FOR_PROBES = 400_000
 _DECLARATIONS = "the declarations"
 _SAME = "the two are the same JSON"
@@ -89,7 +88,8 @@ class _Run:
         if trial.verdict in ("equivalent", "different"):
             for outcome in outcomes:
                 for reach, trace in zip(self._reach, outcome[:2], strict=True):
-                    reach.add(trace) if isinstance(trace, Trace) else None
+                    if isinstance(trace, Trace):
+                        reach.add(trace)
         if trial.verdict == "different":
             raise _Settled
 
@@ -186,8 +186,8 @@ class _Run:
         """Why agreement on every set tried says too little, if it does."""
         if not coverage.compared and (is_generated or not self._rejects_on_purpose):
             return f"no parameter set deploys: {self.trials[0].reason}", self.trials[0].path
-        if is_generated and coverage.reached < _LEAST_SHARE * coverage.resources:
-            return "the generated parameter sets reach under half of the resources", None
+        if is_generated and is_too_thin(coverage):
+            return TOO_THIN, None
         if is_generated and (unseen := self._pair.unseen_changes()):
             return f"{unseen[0]} differs, and no parameter set follows a link to it", None
         if is_generated and self._untried:
