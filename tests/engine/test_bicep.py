@@ -77,6 +77,15 @@ resource site 'Microsoft.Web/sites@2023-01-01' = {
     assert sorted(json.loads(done.stdout)) == [1, 10, 14]
 
 
+def test_a_finding_in_a_module_points_into_its_file(with_bicep, save):
+    save("// The offer\nmodule a 'modules/a.bicep' = { name: 'a' }\n", "main.bicep")
+    save("module b '../b.bicep' = { name: 'b' }\n", "modules/a.bicep")
+    site = "resource r 'Microsoft.Web/sites@2023-01-01' = { name: 'r', location: 'westus' }"
+    save(f"// One site\n\n{site}\n", "b.bicep")
+    done = with_bicep("--marketplace", "main.bicep", "-o", "out.json")
+    assert "b.bicep:3:1: error ARM703" in done.stderr
+
+
 def test_every_command_takes_bicep(with_bicep, save):
     example = ROOT / "examples/storage-account"
     save((example / "main.bicep").read_text(), "offer/mainTemplate.bicep")

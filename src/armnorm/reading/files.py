@@ -51,7 +51,7 @@ class Input:
         elif self.is_bicep:
             from armnorm.reading.bicep_positions import located_in_source
 
-            found = located_in_source(found, self._source, self.data)
+            found = located_in_source(found, self.path, self._source, self.data)
         else:
             from armnorm.reading.positions import located
 
