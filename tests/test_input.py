@@ -6,7 +6,7 @@ import re
 import pytest
 
 from armnorm.diagnostics import limits
-from tests.builders import LOGIN, function, functions, loop, module, nullable, output, reader, site, template
+from tests.builders import LOGIN, function, functions, linking, loop, module, nullable, output, reader, site, template
 
 INNER = template(
     {"r": reader(v="[parameters('p')]")}, parameters={"p": nullable("securestring", minLength=1, maxLength=64)}
@@ -97,7 +97,7 @@ def test_saved_form_gives_the_clean_result(armnorm_command, save, name):
 def test_non_ascii_text_and_paths_under_any_locale(armnorm_command, save, locale):
     done = armnorm_command(save(TEXT, "modèle 日本.json"), env=locale)
     assert (done.returncode, done.stdout) == (0, armnorm_command(save(TEXT)).stdout)
-    assert done.stderr.startswith("modèle 日本.json:")
+    assert armnorm_command(save(linking(), "lié 日本.json"), env=locale).stderr.startswith("lié 日本.json:")
 
 
 @pytest.mark.parametrize("indent", [None, 2])
