@@ -5,12 +5,17 @@ import json
 
 import pytest
 
-from armnorm.analysis.fitting import fits, is_as_narrow
+from armnorm.analysis.fitting import fits
+from armnorm.analysis.known_values import of_type
 from armnorm.analysis.types import Types
 from armnorm.functions import Unknown
 from armnorm.template.normalizing import normalized
 from tests.builders import INT, STRING, nullable, template
 from tests.recorded_types import ROWS
+
+
+def is_as_narrow(narrow, wide):
+    return fits(of_type(narrow, narrow.is_nullable), wide)
 
 
 def type_of(schema, definitions=None):

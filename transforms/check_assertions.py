@@ -1,7 +1,7 @@
 """Turns each `assert` into a check.
 
     "asserts": {"small": "[less(parameters('n'), 9)]"}
-      ->   "smallCheck": "[if(less(parameters('n'), 9), 'ok', fail('the assertion small does not hold'))]"
+      ->   "smallCheck": "[if(equals(less(parameters('n'), 9), true()), true(), fail('the assertion small ..'))]"
 
 A resource's own assertions join its condition, since they count only where it is deployed.
 """

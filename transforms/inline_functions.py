@@ -12,10 +12,10 @@ from typing import Any
 from armnorm.analysis.level import Level
 from armnorm.diagnostics import Path, Problem
 from armnorm.diagnostics.limits import ARM_EXPRESSION_LENGTH, MAX_EXPRESSION_DEPTH
-from armnorm.expressions.bindings import Loop, fresh_name, lambda_names
+from armnorm.expressions.bindings import Loop
 from armnorm.expressions.checked import with_checks_cut
 from armnorm.expressions.names import USER_DEFINED, VARIABLES
-from armnorm.expressions.nodes import Call, Expr, call, named_by, replace_calls
+from armnorm.expressions.nodes import Call, Expr, named_by, replace_calls
 from armnorm.expressions.values import to_expression
 from armnorm.rewriting.context import Context, Transform
 from armnorm.rewriting.orphans import without_orphans
@@ -89,7 +89,4 @@ def _with_loops_mapped(value: Any) -> Any:
 
 def _mapped(written: dict[str, Any]) -> Expr:
     loop = Loop(written["name"], to_expression(written["count"]), takes_bare_index=False)
-    item = to_expression(_with_loops_mapped(written.get("input")))
-    index = fresh_name("i", lambda_names(item))
-    each = call("lambda", index, loop.at(call("lambdaVariables", index), item))
-    return call("map", call("range", 0, loop.size), each)
+    return loop.mapped(to_expression(_with_loops_mapped(written.get("input"))))

@@ -12,7 +12,6 @@ from armnorm.analysis.known_values import (
     kind_of,
     member_of,
     not_null,
-    of_type,
     options_of,
     other_members_of,
     variants_of,
@@ -47,11 +46,6 @@ NO_UNION = Outer()
 def fits(known: Known, declared: Type, null_fits: bool | None = None) -> bool:
     """`known` is evaluated JSON, of which parts may be unknown. Null fits a nullable type, unless told otherwise."""
     return _Proof().fits(known, declared, declared.is_nullable if null_fits is None else null_fits)
-
-
-def is_as_narrow(narrow: Type, wide: Type) -> bool:
-    """Every value of the first type fits the second. They may belong to different levels."""
-    return fits(of_type(narrow, narrow.is_nullable), wide)
 
 
 def skips_null_item(declared: Type) -> bool:

@@ -159,8 +159,7 @@ class Type:
     def first_fault(self) -> Diagnostic | None:
         """Why it is no valid type. The path starts at its declaration, unless the fault lies elsewhere."""
         if "$ref" in self.written:
-            *_, last = self._chain()
-            if last.fault:
+            if (last := self.definition).fault:
                 return last.fault
             if last.base:
                 return diagnostic("ARM205", f"the type '{last.written['$ref']}' refers to itself", ("$ref",))
