@@ -10,6 +10,7 @@ module gains a second parameter that says whether it is set, and the root asks `
 from functools import lru_cache
 from typing import Any
 
+from armnorm.analysis.known_values import is_subset_test
 from armnorm.analysis.level import Level
 from armnorm.analysis.null_defaults import null_defaults
 from armnorm.analysis.types import Schema
@@ -132,8 +133,7 @@ def _admitting(declared: Schema, stand_in: Any) -> Schema:
         if bound in declared and size is not None:
             result[bound] = widest(declared[bound], size)
     if "allowedValues" in declared and type(stand_in) is not bool:
-        # An array's allowed values are those of its items, unless they are arrays themselves.
-        by_item = type(stand_in) is list and not any(type(value) is list for value in declared["allowedValues"])
+        by_item = type(stand_in) is list and is_subset_test(declared["allowedValues"])
         if (entry := UNSET if by_item else stand_in) not in declared["allowedValues"]:
             result["allowedValues"] = [*declared["allowedValues"], entry]
     return result

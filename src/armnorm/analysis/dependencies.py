@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from armnorm.analysis.facts import Facts, condition_of
+from armnorm.analysis.graphs import reachable
 from armnorm.analysis.mentions import Mention, happens, has_items
 from armnorm.analysis.symbols import Symbols, Target
 from armnorm.diagnostics import Problem
@@ -30,8 +31,8 @@ class Dependencies:
             for entry in entries:
                 self.on[entry.target.symbol].append(entry)
 
-    def describe(self, resources: dict[str, Resource], symbols: Symbols) -> bool:
-        """Whether it holds for another version of the level too."""
+    def hold_for(self, resources: dict[str, Resource], symbols: Symbols) -> bool:
+        """`resources` and `symbols` are those of another version of the level."""
         return symbols is self.symbols and all(
             resource.get("dependsOn", ()) is self._written[symbol] for symbol, resource in resources.items()
         )
@@ -61,14 +62,11 @@ class Dependencies:
             # One that only may be its parent counts too, since it may wait for this one, if only through a read.
             return bool(self.symbols.deployed_ancestors(symbol, certain=False))
 
-        pending = [symbol for symbol, resource in resources.items() if resource.get("existing")]
-        delayed = set(pending := list(filter(waits, pending)))
-        while pending:
-            for entry in self.on[pending.pop()]:
-                if (owner := str(entry.owner)) not in delayed and resources[owner].get("existing"):
-                    delayed.add(owner)
-                    pending.append(owner)
-        return delayed
+        def existing_dependants(symbol: str) -> Iterable[str]:
+            return (owner for entry in self.on[symbol] if resources[owner := str(entry.owner)].get("existing"))
+
+        existing = [symbol for symbol, resource in resources.items() if resource.get("existing")]
+        return reachable(filter(waits, existing), existing_dependants)
 
     def demand(self, symbol: str, mentions: Iterable[Mention]) -> Expr:
         """Whether any of `mentions` happens. For a loop, whether it happens to the item at `copyIndex()`."""

@@ -64,8 +64,8 @@ class Facts:
         self._known: dict[tuple[str, Expr], bool] = {}
         self._hops = 0
 
-    def describe(self, template: Template) -> bool:
-        """Whether they hold for `template` too. What a resource's name proves outlasts the resource."""
+    def hold_for(self, template: Template) -> bool:
+        """What a resource's name proves outlasts the resource."""
         own = self._template
         return template.get("parameters") is own.get("parameters") and template.get("variables") is own.get("variables")
 

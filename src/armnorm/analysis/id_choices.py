@@ -100,6 +100,7 @@ def _choice(symbols: Symbols, symbol: str, node: Expr, test_of: Callable[[Expr],
 
     if not (loop := symbols.loop(symbol)):
         return Choice(Target(symbol), of(Target(symbol)))
+    # Not `Loop.mapped`, which would take a `copyIndex()` of the reader in `node` for this loop's.
     name = fresh_name("item", lambda_names(node) | lambda_names(of(Target(symbol))))
     each = call("lambda", name, of(Target(symbol, call("lambdaVariables", name))))
     tests = call("map", call("range", 0, loop.size), each)

@@ -6,7 +6,14 @@ from typing import Any, NamedTuple
 
 from armnorm.analysis.facts import CURRENT_GROUP, CURRENT_SUBSCRIPTION, ID_FUNCTIONS, Facts
 from armnorm.analysis.name_index import NameIndex
-from armnorm.analysis.resource_ids import THIS_GROUP, THIS_SUBSCRIPTION, ResourceIds, scope_of
+from armnorm.analysis.resource_ids import (
+    GROUP_PATTERN,
+    SUBSCRIPTION_PATTERN,
+    THIS_GROUP,
+    THIS_SUBSCRIPTION,
+    ResourceIds,
+    scope_of,
+)
 from armnorm.analysis.strings import Hole, Piece, between_slashes, joined, may_be_equal, merged
 from armnorm.expressions.bindings import Loop
 from armnorm.expressions.nodes import Access, Call, Expr, call, get, is_call
@@ -128,9 +135,9 @@ class IdMatcher:
             place = [Hole(call("managementGroup", *lead))]
         elif node.name == "resourceId" and (self._in_group or lead):
             subscription, group = [CURRENT_SUBSCRIPTION, CURRENT_GROUP][: 2 - len(lead)] + lead[-2:]
-            place = self._place(call("format", "/subscriptions/{0}/resourceGroups/{1}", subscription, group))
+            place = self._place(call("format", GROUP_PATTERN, subscription, group))
         else:
-            place = self._place(call("format", "/subscriptions/{0}", lead[0] if lead else CURRENT_SUBSCRIPTION))
+            place = self._place(call("format", SUBSCRIPTION_PATTERN, lead[0] if lead else CURRENT_SUBSCRIPTION))
         return _Id(place, str(args[position]).lower().strip("/"), _slashed(map(self._facts.pieces, names)))
 
     def _place(self, node: Expr) -> list[Piece]:

@@ -84,26 +84,26 @@ class Level:
 
     @cached_property
     def facts(self) -> Facts:
-        if self._facts is None or not self._facts.describe(self.template):
+        if self._facts is None or not self._facts.hold_for(self.template):
             self._facts = Facts(self.template, lambda: self.types)
         return self._facts
 
     @cached_property
     def types(self) -> Types:
-        if self._types is None or not self._types.describe(self.template):
+        if self._types is None or not self._types.hold_for(self.template):
             self._types = Types(self.template, self._types)
         return self._types
 
     @cached_property
     def symbols(self) -> Symbols:
         """Only a symbolic level has them."""
-        if self._symbols is None or not self._symbols.describe(self.resources, self.facts):
+        if self._symbols is None or not self._symbols.hold_for(self.resources, self.facts):
             self._symbols = Symbols(self.template, self.facts)
         return self._symbols
 
     @cached_property
     def dependencies(self) -> Dependencies:
-        if self._dependencies is None or not self._dependencies.describe(self.resources, self.symbols):
+        if self._dependencies is None or not self._dependencies.hold_for(self.resources, self.symbols):
             self._dependencies = Dependencies(self.resources, self.symbols)
         return self._dependencies
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from armnorm.analysis.facts import Facts
+from armnorm.analysis.graphs import reachable
 from armnorm.analysis.level import Level
 from armnorm.analysis.strings import Hole, Piece, may_be_equal
 from armnorm.analysis.symbols import Symbols
@@ -38,7 +39,7 @@ class Waits:
         others = namesakes(self._level.symbols, symbol)
         if (first := next(others, None)) is None:
             return False
-        related = set[str]().union(*(_reached(symbol, edges) for edges in self._both_ways))
+        related = set[str]().union(*(reachable(edges[symbol], edges.__getitem__) for edges in self._both_ways))
         return first in related or not related.isdisjoint(others)
 
     @cached_property
@@ -103,13 +104,3 @@ def _without_common_start(first: list[Piece], second: list[Piece]) -> tuple[list
             break
         at += 1
     return first[at:], second[at:]
-
-
-def _reached(start: str, following: dict[str, list[str]]) -> set[str]:
-    reached, pending = set[str](), [start]
-    while pending:
-        for other in following[pending.pop()]:
-            if other not in reached:
-                reached.add(other)
-                pending.append(other)
-    return reached

@@ -9,10 +9,6 @@ def is_list(node: Call) -> bool:
     return function_bit(node.name) == LIST
 
 
-def is_read(node: Call) -> bool:
-    return bool(function_bit(node.name) & READS)
-
-
 def has_read(node: Expr) -> bool:
     return bool(calls_of(node) & READS)
 

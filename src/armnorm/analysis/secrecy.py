@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
+from armnorm.analysis.graphs import reachable
 from armnorm.analysis.level import Level
 from armnorm.analysis.types import SECURE_TYPES, Type
 from armnorm.diagnostics import Problem
@@ -31,14 +32,11 @@ def hiding(declared: Type, value: Expr, level: Level) -> Expr:
 
 def _can_hide(declared: Type) -> bool:
     """The variants of a tagged union are left out, because what is secure in them hides nothing."""
-    seen, pending = {declared}, [declared]
-    while pending:
-        if (each := pending.pop()).kind in SECURE_TYPES:
-            return True
-        members = {*each.properties.values(), *each.prefix_items, each.items, each.additional} - seen
-        seen |= (new := {member for member in members if member})
-        pending += new
-    return False
+
+    def members(each: Type) -> Iterator[Type]:
+        return filter(None, (*each.properties.values(), *each.prefix_items, each.items, each.additional))
+
+    return any(each.kind in SECURE_TYPES for each in reachable([declared], members))
 
 
 class _Hiding:

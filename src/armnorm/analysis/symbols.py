@@ -61,8 +61,8 @@ class Symbols:
         self._targets: dict[Expr, Target | None] = {}
         self._loops: dict[str, Loop | None] = {}
 
-    def describe(self, resources: dict[str, Resource], facts: Facts) -> bool:
-        """Whether they hold for another version of the level too."""
+    def hold_for(self, resources: dict[str, Resource], facts: Facts) -> bool:
+        """`resources` and `facts` are those of another version of the level."""
         if facts is not self.facts or resources.keys() != self._declared.keys():
             return False
         changed = (symbol for symbol, resource in resources.items() if resource is not self._declared[symbol])

@@ -199,7 +199,7 @@ class Types:
         )
         self.outputs: dict[str, Type] = self._section("outputs", earlier.outputs if earlier and is_later else {})
 
-    def describe(self, template: Template) -> bool:
+    def hold_for(self, template: Template) -> bool:
         return all(template.get(name) is self._template.get(name) for name in _DECLARING_SECTIONS)
 
     def of(self, schema: Schema) -> Type:

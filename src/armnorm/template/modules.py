@@ -1,4 +1,4 @@
-"""The one way to visit nested templates."""
+"""Where the nested templates of a level are, and the walk that visits them from the leaves up."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeVar
