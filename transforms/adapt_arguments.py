@@ -10,7 +10,19 @@ from armnorm.analysis.interface import Interface
 from armnorm.analysis.level import Level
 from armnorm.analysis.nulls import is_never_null
 from armnorm.diagnostics import Path, Problem
-from armnorm.expressions.nodes import FALSE, NULL, TRUE, Expr, call, is_call, is_null, map_branches, negate, try_get
+from armnorm.expressions.nodes import (
+    FALSE,
+    NULL,
+    TRUE,
+    Expr,
+    call,
+    create_object,
+    is_call,
+    is_null,
+    map_branches,
+    negate,
+    try_get,
+)
 from armnorm.expressions.syntax import is_expression
 from armnorm.expressions.values import is_computed, to_expression, to_value
 from armnorm.rewriting.context import Context, Transform
@@ -65,7 +77,7 @@ def _with_flags(arguments: Expr, module: Interface, level: Level) -> Expr:
         (flag, call("createObject", "value", _is_set(try_get(arguments, name), level)))
         for name, flag in module.flags.items()
     )
-    added = call("createObject", *(part for pair in flags for part in pair))
+    added = create_object(flags)
     return call("shallowMerge", call("createArray", call("coalesce", arguments, call("createObject")), added))
 
 

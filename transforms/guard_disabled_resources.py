@@ -14,7 +14,7 @@ from armnorm.analysis.resource_ids import MANAGEMENT_GROUPS, scope_of
 from armnorm.analysis.strings import Hole, Piece, between_slashes, pieces_of
 from armnorm.diagnostics import Path
 from armnorm.expressions.access import Use, uses_in
-from armnorm.expressions.bindings import COPY_INDEX, fresh_name
+from armnorm.expressions.bindings import COPY_INDEX, claimed_name
 from armnorm.expressions.names import READS
 from armnorm.expressions.nodes import NULL, TRUE, Expr, call, is_call
 from armnorm.expressions.values import is_computed, to_expression, to_value
@@ -125,7 +125,7 @@ class _Guards:
         return scope_of(self._level.template) in ("resourceGroup", "subscription")
 
     def _name_for(self, symbol: str, resource: Resource) -> Expr:
-        self._stand_ins.add((name := fresh_name(f"disabled-{slug(symbol)[:40]}", self._stand_ins)).lower())
+        name = claimed_name(f"disabled-{slug(symbol)[:40]}", self._stand_ins)
         parents = "disabled/" * (levels_of(resource) - 1)
         return call("format", f"{parents}{name}-{{0}}", COPY_INDEX) if "copy" in resource else parents + name
 

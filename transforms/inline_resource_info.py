@@ -10,7 +10,7 @@ from armnorm.analysis.symbols import Target
 from armnorm.diagnostics import Problem
 from armnorm.diagnostics.limits import ARM_EXPRESSION_LENGTH
 from armnorm.expressions.names import functions
-from armnorm.expressions.nodes import Access, Call, Expr, call, is_call, map_children
+from armnorm.expressions.nodes import Access, Call, Expr, call, create_object, is_call, map_children
 from armnorm.expressions.syntax import unparse
 from armnorm.rewriting.context import Context, Transform
 from armnorm.rewriting.orphans import without_orphans
@@ -50,9 +50,7 @@ def inline_resource_info(level: Level, context: Context) -> Level:
             return member(target_of(node.base, hops), name, hops)
         if is_call(node, "resourceInfo", 1):
             target = target_of(node, hops)
-            return call(
-                "createObject", *(part for name in _MEMBERS.values() for part in (name, member(target, name, hops)))
-            )
+            return create_object((name, member(target, name, hops)) for name in _MEMBERS.values())
         return map_children(node, lambda child: inline(child, hops))
 
     return without_orphans(level, context.rewrite(level, _RESOURCE_INFO, lambda node, _: inline(node, 0)))

@@ -6,7 +6,7 @@ from armnorm.analysis.graphs import reachable
 from armnorm.analysis.level import Level
 from armnorm.analysis.types import SECURE_TYPES, Type
 from armnorm.diagnostics import Problem
-from armnorm.expressions.bindings import fresh_name, lambda_names
+from armnorm.expressions.bindings import claimed_name, lambda_names
 from armnorm.expressions.checked import unchecked
 from armnorm.expressions.nodes import (
     FALSE,
@@ -97,7 +97,7 @@ class _Hiding:
         return test if is_given else all_in_turn(negate(is_null(value)), test)
 
     def _any(self, items: Expr, test_of: Callable[[Expr], Expr]) -> Expr:
-        self._taken.add((name := fresh_name("each", self._taken)).lower())
+        name = claimed_name("each", self._taken)
         if (test := test_of(call("lambdaVariables", name))) in (TRUE, FALSE):
             return all_in_turn(test, negate(call("empty", items)))
         return call("contains", call("map", items, call("lambda", name, test)), TRUE)

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
 from armnorm.expressions.names import Functions, function_bit
-from armnorm.expressions.nodes import CACHE_SIZE, Access, Call, Expr, is_call, negate, try_get
+from armnorm.expressions.nodes import CACHE_SIZE, Access, Call, Expr, create_object, is_call, negate, try_get
 
 Keys: TypeAlias = tuple[str, ...]
 
@@ -101,8 +101,7 @@ def only_members(node: Expr, paths: Iterable[Keys]) -> Expr:
         if not path:
             return node
         branches.setdefault(path[0].lower(), (path[0], []))[1].append(path[1:])
-    pairs = [(key, only_members(try_get(node, key), rest)) for key, rest in branches.values()]
-    return Call("createObject", tuple(part for pair in pairs for part in pair))
+    return create_object((key, only_members(try_get(node, key), rest)) for key, rest in branches.values())
 
 
 def _prefixed(first: tuple[Expr, ...], rest: Keys) -> Keys:

@@ -71,3 +71,10 @@ def fresh_name(wanted: str, taken: Container[str]) -> str:
     while name.lower() in taken:
         name = f"{wanted}{next(numbers)}"
     return name
+
+
+def claimed_name(wanted: str, taken: set[str]) -> str:
+    """A fresh name, which is added to `taken`."""
+    name = fresh_name(wanted, taken)
+    taken.add(name.lower())
+    return name

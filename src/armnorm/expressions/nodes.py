@@ -72,6 +72,10 @@ def try_get(base: Expr, *keys: Expr) -> Expr:
     return base
 
 
+def create_object(members: Iterable[tuple[Expr, Expr]]) -> Call:
+    return Call("createObject", tuple([part for pair in members for part in pair]))
+
+
 def is_null(node: Expr) -> Call:
     return call("equals", node, NULL)
 

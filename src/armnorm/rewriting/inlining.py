@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from armnorm.diagnostics import Diagnostic, Path, Problem, diagnostic
 from armnorm.diagnostics.limits import ARM_EXPRESSION_LENGTH, MAX_EXPRESSION_DEPTH
-from armnorm.expressions.bindings import fresh_name, lambda_names
+from armnorm.expressions.bindings import claimed_name, fresh_name, lambda_names
 from armnorm.expressions.checked import bound
 from armnorm.expressions.names import PARAMETERS, READS, USER_DEFINED, function_bit
 from armnorm.expressions.nodes import (
@@ -17,6 +17,7 @@ from armnorm.expressions.nodes import (
     calls_in,
     calls_of,
     children,
+    create_object,
     get,
     is_call,
     map_children,
@@ -98,7 +99,7 @@ class _Expansion:
         if arguments is not None and type(node) is Call:
             if is_call(node, "parameters", 1):
                 if (name := named_by(node, "parameters")) is None:
-                    everything = call("createObject", *(part for pair in arguments.items() for part in pair))
+                    everything = create_object(arguments.items())
                     return get(everything, self.expand(node.args[0], arguments, renamed, depth + 1))
                 if name not in arguments:
                     raise Problem("ARM204", f"a function reads '{node.args[0]}', which is not one of its parameters")
@@ -139,7 +140,7 @@ class _Expansion:
         return result
 
     def _fresh(self, wanted: str) -> str:
-        self._taken.add((name := fresh_name(wanted, self._taken)).lower())
+        name = claimed_name(wanted, self._taken)
         if len(self._taken) > ARM_EXPRESSION_LENGTH // len("lambda('x', 1)"):
             raise TooLarge
         return name

@@ -7,7 +7,7 @@ from armnorm.analysis.interface import has_no_plain_type
 from armnorm.analysis.known_values import SOME, Known, kind_of, not_null, one_of
 from armnorm.analysis.types import BOUNDS, MEMBER_CHECKS, UNBOUNDED, Type, Types
 from armnorm.diagnostics.limits import ARM_SECTION_ENTRIES
-from armnorm.expressions.bindings import fresh_name
+from armnorm.expressions.bindings import claimed_name
 from armnorm.rewriting.check_text import Place, in_message
 from armnorm.rewriting.type_checks import Null, tests_of
 from armnorm.template.structure import Template, variables_of, with_variables
@@ -48,8 +48,4 @@ def with_checks(template: Template, tests: Mapping[str, list[str]]) -> Template:
     taken = set(variables_of(template))
     if len(taken) + len(checks) > ARM_SECTION_ENTRIES["variables"]:
         checks = {"checks": list(checks.values())}
-    added = {}
-    for wanted, value in checks.items():
-        added[name := fresh_name(wanted, taken)] = value
-        taken.add(name.lower())
-    return with_variables(template, added)
+    return with_variables(template, {claimed_name(wanted, taken): value for wanted, value in checks.items()})

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from armnorm.analysis.level import Level
 from armnorm.diagnostics import Path
 from armnorm.diagnostics.limits import ARM_SECTION_ENTRIES
-from armnorm.expressions.bindings import fresh_name
+from armnorm.expressions.bindings import claimed_name
 from armnorm.expressions.names import PARAMETERS
 from armnorm.expressions.nodes import Call, Expr, call, replace_calls
 from armnorm.rewriting.context import Context
@@ -21,8 +21,7 @@ def read_through_variables(
         return level
     taken, variables = set(variables_of(level.template)), {}
     for name in list(decoded)[: max(0, ARM_SECTION_ENTRIES["variables"] - len(taken))]:
-        variables[name] = fresh_name(name + suffix, taken)
-        taken.add(variables[name].lower())
+        variables[name] = claimed_name(name + suffix, taken)
     reads = {name: call("variables", variable) for name, variable in variables.items()}
     level, used = redirect_parameter_reads(level, context, decoded, sections, reads)
     added = {variable: decoded[name] for name, variable in variables.items() if name.lower() in used}

@@ -2,7 +2,7 @@
 
 from armnorm.analysis.level import Level, Site
 from armnorm.diagnostics import Path
-from armnorm.expressions.bindings import fresh_name
+from armnorm.expressions.bindings import claimed_name
 from armnorm.expressions.names import ANY, COPY_INDEXES, READS
 from armnorm.expressions.nodes import Expr, call, map_children, strings_in
 from armnorm.expressions.values import escape
@@ -21,8 +21,7 @@ def with_quoted_text_hoisted(level: Level) -> Level:
             return node
         if node not in names:
             taken.update(() if taken else variables_of(level.template))
-            names[node] = fresh_name("quotedText", taken)
-            taken.add(names[node].lower())
+            names[node] = claimed_name("quotedText", taken)
         return call("variables", names[node])
 
     def rewrite(node: Expr, path: Path) -> Expr:
