@@ -19,6 +19,7 @@ from armnorm.rewriting.check_text import in_message
 from armnorm.rewriting.context import Context, Transform
 from armnorm.rewriting.inferring import inference_of
 from armnorm.rewriting.type_checks import with_check
+from armnorm.template.structure import functions_in
 
 
 @Transform
@@ -43,11 +44,8 @@ class _Calls:
     def __init__(self, level: Level, inference: Inference) -> None:
         self._types, self._inference = level.types, inference
         self._parameters: dict[str, list[tuple[str, Type]]] = {
-            f"{namespace['namespace']}.{name}".lower(): [
-                (each["name"], level.types.of(each)) for each in function["parameters"]
-            ]
-            for namespace in level.template["functions"]
-            for name, function in namespace["members"].items()
+            name: [(each["name"], level.types.of(each)) for each in function["parameters"]]
+            for name, _, function in functions_in(level.template)
         }
 
     def checked_function(self, name: str, function: dict[str, Any]) -> dict[str, Any]:

@@ -19,7 +19,7 @@ from armnorm.expressions.nodes import Call, Expr, named_by, replace_calls
 from armnorm.expressions.values import to_expression
 from armnorm.rewriting.context import Context, Transform
 from armnorm.rewriting.orphans import without_orphans
-from armnorm.template.structure import Template, property_loops, variables_of, without
+from armnorm.template.structure import Template, property_loops, variables_of, with_loops_replaced, without
 
 _MAX_VARIABLES_IN_A_DEFAULT = 100
 _ROOMS_FOR_A_CHECK = (None, 10_000, 1_000, 0)  # Each call repeats its checks, and these give way before it is refused.
@@ -71,22 +71,12 @@ def _without_variables(default: Expr, template: Template, inline: Callable[[Expr
         if name not in definitions or next(budget, None) is None:
             message = "this default calls a function that reads too many variables, or one by a computed name"
             raise Problem("ARM113", message, "pass the value instead")
-        value = _mapped(loops[name]) if name in loops else _with_loops_mapped(definitions[name])
+        value = _mapped(loops[name]) if name in loops else with_loops_replaced(definitions[name], _mapped)
         return replace_calls(inline(to_expression(value)), substitute, VARIABLES)
 
     return replace_calls(default, substitute, VARIABLES)
 
 
-def _with_loops_mapped(value: Any) -> Any:
-    if type(value) is list:
-        return list(map(_with_loops_mapped, value))
-    if type(value) is not dict:
-        return value
-    loops = property_loops(value)
-    members = {key: _with_loops_mapped(each) for key, each in value.items() if not (loops and key.lower() == "copy")}
-    return members | {loop["name"]: _mapped(loop) for loop in loops}
-
-
 def _mapped(written: dict[str, Any]) -> Expr:
     loop = Loop(written["name"], to_expression(written["count"]), takes_bare_index=False)
-    return loop.mapped(to_expression(_with_loops_mapped(written.get("input"))))
+    return loop.mapped(to_expression(with_loops_replaced(written.get("input"), _mapped)))

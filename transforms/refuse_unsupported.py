@@ -14,7 +14,15 @@ from armnorm.expressions.nodes import NULL, Call, Expr, replace_calls
 from armnorm.expressions.values import is_computed, to_expression
 from armnorm.rewriting.context import Context, Transform
 from armnorm.template.normalizing import DECLARATION, RESOURCE, TEMPLATE, Shape
-from armnorm.template.structure import Resource, Template, deployment_properties, entries, lower_keys, without
+from armnorm.template.structure import (
+    Resource,
+    Template,
+    deployment_properties,
+    entries,
+    functions_in,
+    lower_keys,
+    without,
+)
 
 _REFUSABLE = frozenset({"@options", "method", "import", "extension"})
 _BEHAVIOURS = ("onlyifnotexists", "nullifnotfound", "waituntil")
@@ -75,10 +83,9 @@ def _without_refused_calls(level: Level, context: Context) -> Level:
         context.report("ARM103", f"in 1.0, {where} cannot read a resource", path, hint)
         return "refused"
 
-    for position, namespace in enumerate(level.template.get("functions", ())):
-        for name, function in namespace["members"].items():
-            with suppress(Problem):  # inline_functions reports these.
-                refuse_calls(to_expression(function["output"].get("value")), ("functions", position, "members", name))
+    for _, path, function in functions_in(level.template):
+        with suppress(Problem):  # inline_functions reports these.
+            refuse_calls(to_expression(function["output"].get("value")), path)
     level = context.rewrite(level, refused, refuse_calls)
     return context.rewrite(level, READS, refuse_early_reads, ("parameters", "variables", "resources"))
 

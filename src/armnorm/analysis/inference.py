@@ -25,7 +25,7 @@ from armnorm.analysis.types import Type, Types
 from armnorm.expressions.names import SECURE_OUTPUTS
 from armnorm.expressions.nodes import Access, Call, Expr, is_call, named_by
 from armnorm.expressions.values import is_computed, to_expression, unescape
-from armnorm.template.structure import Template, lower_keys, property_loops, variables_of
+from armnorm.template.structure import Template, functions_in, lower_keys, property_loops, variables_of
 
 # The values of the lambda variables, by lower-case name. Those of a function's parameters start with a space.
 Bound: TypeAlias = Mapping[str, Known]
@@ -85,11 +85,7 @@ class Inference:
 
     @cached_property
     def _results(self) -> dict[str, Type]:
-        return {
-            f"{namespace['namespace']}.{name}".lower(): self._types.of(function["output"])
-            for namespace in self._template.get("functions", ())
-            for name, function in namespace["members"].items()
-        }
+        return {name: self._types.of(function["output"]) for name, _, function in functions_in(self._template)}
 
     def of_json(self, value: Any) -> Known:
         """A value as a template holds it, with expressions and property loops."""

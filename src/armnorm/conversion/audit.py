@@ -20,6 +20,7 @@ from armnorm.template.structure import (
     Template,
     deployment_properties,
     entries,
+    functions_in,
     is_deployment,
     resources_in,
     variables_of,
@@ -45,9 +46,8 @@ class Finding(NamedTuple):
 
 def constructs(level: Template) -> Iterator[Finding]:
     """What is 2.0 in the declarations of one level."""
-    for position, namespace in enumerate(level.get("functions", ())):
-        for name in namespace["members"]:
-            yield Finding("function", f"the user-defined function '{name}'", ("functions", position, "members", name))
+    for _, path, _ in functions_in(level):
+        yield Finding("function", f"the user-defined function '{path[-1]}'", path)
     for section, what in _SECTIONS.items():
         for name in level[section] if type(level.get(section)) is dict else ():
             yield Finding(section, f"{what} '{name}'", (section, name))

@@ -12,7 +12,7 @@ from armnorm.expressions.nodes import calls_in, named_by, names_read
 from armnorm.expressions.syntax import is_expression, parse
 from armnorm.expressions.values import escape, unescape
 from armnorm.reading.source import dump, load
-from armnorm.template.structure import Template, entries, property_loops, resources_in, with_value
+from armnorm.template.structure import Template, entries, property_loops, resources_in, value_at, with_value
 from armnorm.template.walk import sites_in
 
 # Converts one as a root, or else as a module. Returns None if it is plain 1.0 already.
@@ -73,9 +73,7 @@ def _places(level: Level, value: Any, path: Path, keys: tuple[str, ...]) -> Iter
 
 
 def _with_one_converted(level: Level, place: Path, convert: Convert, *, is_root: bool) -> Level:
-    written: Any = level.template
-    for key in place:
-        written = written[key]
+    written = value_at(level.template, place)
     if not any(places_of_2_0(written)):
         return level
     if sites_in(written) or _has_property_loop(written):

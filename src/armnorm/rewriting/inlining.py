@@ -26,7 +26,7 @@ from armnorm.expressions.nodes import (
 )
 from armnorm.expressions.syntax import depth_of, unparse
 from armnorm.expressions.values import to_expression
-from armnorm.template.structure import Template
+from armnorm.template.structure import Template, functions_in
 
 _SHORT_ENOUGH_TO_REPEAT = 120
 _NEW_EACH_TIME = function_bit("newGuid") | function_bit("utcNow")
@@ -46,16 +46,13 @@ def functions_of(template: Template, report: Callable[[Diagnostic], None]) -> di
     """By lower-case `namespace.name`. None for a function that has been reported as invalid."""
     functions: dict[str, Function | None] = {}
     paths: dict[str, Path] = {}
-    for position, namespace in enumerate(template.get("functions", ())):
-        for member, declared in namespace["members"].items():
-            name = f"{namespace['namespace']}.{member}".lower()
-            parameters = tuple(parameter["name"] for parameter in declared["parameters"])
-            paths[name] = ("functions", position, "members", member)
-            try:
-                functions[name] = Function(parameters, to_expression(declared["output"].get("value")))
-            except Problem as problem:
-                report(problem.at((*paths[name], "output", "value")))
-                functions[name] = None
+    for name, path, declared in functions_in(template):
+        parameters, paths[name] = tuple(parameter["name"] for parameter in declared["parameters"]), path
+        try:
+            functions[name] = Function(parameters, to_expression(declared["output"].get("value")))
+        except Problem as problem:
+            report(problem.at((*path, "output", "value")))
+            functions[name] = None
     for name in _recursive(functions) if functions else ():
         report(diagnostic("ARM204", f"the function '{paths[name][-1]}' calls itself", paths[name], "use `reduce`"))
         functions = dict.fromkeys(functions)

@@ -1,6 +1,6 @@
 """Ways into one normalized template level, and ways to make a changed copy of it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 from armnorm.diagnostics import Path
@@ -28,6 +28,13 @@ def resources_in(holder: dict[str, Any], path: Path = ()) -> Iterator[tuple[Path
             yield from resources_in(resource, (*path, "resources", key))
 
 
+def functions_in(level: Template) -> Iterator[tuple[str, Path, dict[str, Any]]]:
+    """Each user-defined function, after its lower-case `namespace.name` and its path."""
+    for position, namespace in enumerate(level.get("functions", ())):
+        for name, function in namespace["members"].items():
+            yield f"{namespace['namespace']}.{name}".lower(), ("functions", position, "members", name), function
+
+
 def is_deployment(resource: Resource) -> bool:
     return bool(resource.get("type", "").lower() == "microsoft.resources/deployments")
 
@@ -47,6 +54,12 @@ def module_body(resource: Resource, parent: Template) -> Template | None:
     properties = deployment_properties(resource)
     body = properties.get("template")
     return body if type(body) is dict and has_inner_scope(properties, parent) else None
+
+
+def value_at(holder: Any, path: Path) -> Any:
+    for key in path:
+        holder = holder[key]
+    return holder
 
 
 def with_value(holder: Any, path: Path, value: Any) -> Any:
@@ -86,3 +99,15 @@ def property_loops(holder: dict[str, Any]) -> list[dict[str, Any]]:
     """The entries of an object's `copy` array, with lower-case keys."""
     loops = next((value for key, value in holder.items() if key.lower() == "copy" and type(value) is list), ())
     return [loop for loop in map(lower_keys, loops) if type(loop.get("name")) is str and "count" in loop]
+
+
+def with_loops_replaced(value: Any, array_of: Callable[[dict[str, Any]], Any]) -> Any:
+    """Each property loop in `value` becomes a member, whose value `array_of` gives. Inner loops are left to that."""
+    if type(value) is list:
+        return [with_loops_replaced(item, array_of) for item in value]
+    if type(value) is not dict:
+        return value
+    loops = property_loops(value)
+    kept = (key for key in value if not (loops and key.lower() == "copy"))
+    members = {key: with_loops_replaced(value[key], array_of) for key in kept}
+    return members | {loop["name"]: array_of(loop) for loop in loops}
