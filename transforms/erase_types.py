@@ -10,7 +10,7 @@ from typing import Any
 
 from armnorm.analysis.interface import has_no_plain_type
 from armnorm.analysis.level import Level
-from armnorm.analysis.types import BOUNDS, PLAIN_TYPES, SECURE_TYPES, Schema, Type, Types
+from armnorm.analysis.types import BOUNDS, INT_RANGE, PLAIN_TYPES, SECURE_TYPES, Schema, Type, Types
 from armnorm.expressions.nodes import Expr, call
 from armnorm.rewriting.context import Context, Transform
 from armnorm.rewriting.parameter_reads import read_through_variables
@@ -32,7 +32,6 @@ _KEPT = {
 }
 _SECURE_FORMS = {"object": "secureObject", "string": "securestring"}
 _BOUNDS_OF = {"int": BOUNDS[:2], "string": BOUNDS[2:], "securestring": BOUNDS[2:], "array": BOUNDS[2:]}
-_INT_RANGE = {"minValue": -(2**63), "maxValue": 2**63 - 1}
 
 
 @Transform
@@ -72,8 +71,8 @@ def _erased(path: tuple[str, str], declared: Type, types: Types, context: Contex
             erased, *(key for key in BOUNDS if key not in written and key not in _BOUNDS_OF.get(kind or "", ()))
         )
     # arm-ttk blocks one bound without the other. It did not see the one in the definition.
-    if "$ref" in written and len(erased.keys() & _INT_RANGE) == 1 and not written.keys() & _INT_RANGE:
-        erased |= without(_INT_RANGE, *erased)
+    if "$ref" in written and len(erased.keys() & INT_RANGE) == 1 and not written.keys() & INT_RANGE:
+        erased |= without(INT_RANGE, *erased)
     if context.is_root and has_no_plain_type(types, declared):
         subject = f"the {path[0][:-1]} '{path[1]}'"
         if kind:

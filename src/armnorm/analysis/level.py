@@ -19,7 +19,7 @@ from armnorm.expressions.names import READS, Functions
 from armnorm.expressions.nodes import Expr, calls_of, new_node
 from armnorm.expressions.syntax import parse, unparse
 from armnorm.expressions.values import to_expression
-from armnorm.template.structure import Template, entries
+from armnorm.template.structure import Template, entries, without
 from armnorm.template.walk import READING_SECTIONS, SECTIONS, sites_of_entry, with_sites
 
 Rewrite: TypeAlias = Callable[[Expr, Path], Expr]
@@ -135,6 +135,10 @@ class Level:
 
     def with_section(self, name: str, holder: Any) -> "Level":
         return Level(self.template | {name: holder}, self)
+
+    def with_remaining(self, name: str, holder: Any) -> "Level":
+        """Like `with_section`, but a section that is now empty goes."""
+        return self.with_section(name, holder) if holder else self.with_template(without(self.template, name))
 
     def with_entries(self, name: str, changed: dict[Any, Any]) -> "Level":
         """Replaces these entries of a section, or adds them to one that is an object."""

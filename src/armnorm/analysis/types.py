@@ -21,6 +21,7 @@ _SPELLED = tuple(TYPE_NAMES.values())
 SECURE_TYPES = ("securestring", "secureObject")
 MEMBER_CHECKS = ("properties", "additionalProperties", "items", "prefixItems", "discriminator", "sealed")
 BOUNDS = ("minValue", "maxValue", "minLength", "maxLength")
+INT_RANGE = {"minValue": -(2**63), "maxValue": 2**63 - 1}
 UNBOUNDED: Bounds = (None, None)
 _JSON_KINDS = {"securestring": "string", "secureObject": "object"}
 _CONSTRAINTS = frozenset({*MEMBER_CHECKS, *BOUNDS, "allowedValues", "validate"})

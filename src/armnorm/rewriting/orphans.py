@@ -8,7 +8,7 @@ from armnorm.analysis.level import Level
 from armnorm.diagnostics import Path
 from armnorm.expressions.names import VARIABLES, functions
 from armnorm.expressions.nodes import Expr, names_read
-from armnorm.template.structure import property_loops, without
+from armnorm.template.structure import property_loops
 
 _COMPUTED = ""  # stands for a name that is not a literal
 
@@ -34,11 +34,7 @@ def without_orphans(before: Level, after: Level, also_read: Iterable[Expr] = ())
             value = [loop for loop, read in zip(value, loops, strict=False) if read["name"].lower() in kept]
         if value if loops else name.lower() in kept:
             remaining[name] = value
-    return (
-        after.with_section("variables", remaining)
-        if remaining
-        else after.with_template(without(after.template, "variables"))
-    )
+    return after.with_remaining("variables", remaining)
 
 
 def _variable_reads(level: Level) -> dict[str | None, set[str]]:
