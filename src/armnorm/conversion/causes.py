@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from armnorm.analysis.facts import DEPLOYMENT_NAME
 from armnorm.analysis.level import Level
-from armnorm.conversion.audit import Finding, calls_of_2_0, constructs
+from armnorm.conversion.constructs import Finding, calls_of_2_0, constructs
 from armnorm.diagnostics import Path, Problem
 from armnorm.expressions.nodes import Expr, call, is_call
 from armnorm.expressions.values import to_expression

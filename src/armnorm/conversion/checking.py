@@ -5,10 +5,9 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from armnorm.analysis.level import Level
-from armnorm.conversion.audit import excesses
 from armnorm.conversion.carried_templates import carried_2_0
 from armnorm.conversion.causes import explanation, listed, secure_outputs, signs_of_2_0
-from armnorm.conversion.computed_limits import past_computed_limits
+from armnorm.conversion.excesses import excesses, overlong_names
 from armnorm.conversion.options import Options
 from armnorm.conversion.pipeline import Conversion, lower
 from armnorm.diagnostics import Diagnostic, Path, Refusal, as_written, diagnostic, has_errors
@@ -86,7 +85,7 @@ class _Inspection:
         found = [
             *self._what_is_2_0(level, with_secrets, "the template" if is_root else "this module"),
             *(diagnostic("ARM206", f"it has {text}", path) for _, text, path in excesses(level, is_root=is_root)),
-            *past_computed_limits(level.template, level.facts),
+            *overlong_names(level.template, level.facts),
             *(each.under((*path, *BODY)) for path, inside in below.items() for each in inside.found),
         ]
         return _Inspected(found, any(secure_outputs(level)))

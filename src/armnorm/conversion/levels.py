@@ -7,7 +7,8 @@ from armnorm.analysis.interface import Interface
 from armnorm.analysis.level import Level
 from armnorm.analysis.output_reads import reads_from_afar
 from armnorm.analysis.resource_ids import with_true_schema
-from armnorm.conversion.audit import audit, calls_of_2_0, constructs
+from armnorm.conversion.audit import audit
+from armnorm.conversion.constructs import calls_of_2_0, constructs
 from armnorm.conversion.embedded_templates import with_embedded_converted
 from armnorm.conversion.nested_templates import unconverted, with_outer_resources_listed
 from armnorm.conversion.options import Options
