@@ -89,6 +89,12 @@ def test_bad_input_fails_with_the_name_of_the_member(case, values, message):
     assert "fail(" not in json.dumps(armnorm.convert(TEMPLATES[case], allow=["no-checks"]))
 
 
+def test_a_member_whose_nullable_is_the_text_false_is_required():
+    original = template(parameters={"p": record(size=INT | {"nullable": "false"}, more=INT | {"nullable": "true"})})
+    assert failure(original, p={"size": 1}) is None
+    assert "p.size must be an integer" in failure(original, p={})
+
+
 def test_an_output_is_checked():
     original = template(parameters={"p": OBJECT}, outputs={"o": NAMES | {"value": ["a", "[parameters('p').it]"]}})
     assert failure(original, p={"it": "b"}) is None

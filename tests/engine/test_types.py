@@ -22,3 +22,12 @@ def test_a_key_with_an_invisible_character_is_another_member(engine):
     for each in (original, armnorm.convert(original)):
         assert "error" not in engine.deploy(each, as_arguments({"p": {"size\u200b": "large"}}))
         assert "error" in engine.deploy(each, as_arguments({"p": {"SIZE": "large"}}))
+
+
+@pytest.mark.parametrize(("written", "is_required"), [("false", True), ("False", True), ("true", False)])
+def test_nullable_may_be_text(engine, written, is_required):
+    member = {"type": "int", "nullable": written}
+    original = template(parameters={"p": {"type": "object", "properties": {"size": member}}})
+    for each in (original, armnorm.convert(original)):
+        assert "error" not in engine.deploy(each, as_arguments({"p": {"size": 1}}))
+        assert ("error" in engine.deploy(each, as_arguments({"p": {}}))) is is_required

@@ -92,7 +92,9 @@ class Type:
 
     @property
     def is_nullable(self) -> bool:
-        return bool(self.schema.get("nullable"))
+        """A member's declaration is as the file has it, and ARM takes "false" for false."""
+        written = self.schema.get("nullable")
+        return written.strip().lower() != "false" if type(written) is str else bool(written)
 
     @property
     def properties(self) -> "dict[str, Type]":
