@@ -67,9 +67,10 @@ def expand_references(level: Level, context: Context) -> Level:
         item = _item(symbols, node, Target(symbol, call("copyIndex", "items")), members[node])
         helper = fresh_name(f"{symbol}::items", lower_keys(resources))
         resources[helper] = _collector(level.template, symbol, helper, item, dependencies.demand(symbol, reads), secure)
-        # A reader may use no member of an item, or find it off, and waits all the same. An output comes last anyway,
-        # and to wait for an empty loop would have 1.0 check what that loop depends on.
-        if any(read.owner for read in reads):
+        # A resource also waits for the items that it does not read. No other wait is added: one for an empty loop
+        # would have 1.0 check what that loop depends on.
+        skips_items = not members[node] or condition_of(resources[symbol]) != TRUE
+        if skips_items and any(read.owner for read in reads):
             resources[helper] |= {"dependsOn": [symbol]}
         expanded[node] = get(helper_output(helper, "loop", secure=secure), "items")
 
