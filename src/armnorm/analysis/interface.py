@@ -1,4 +1,4 @@
-"""How a module's interface differs once it is 1.0. That is all that its parent learns about it."""
+"""How a module's interface differs once it is 1.0, which its parent has to adapt to."""
 
 from collections.abc import Mapping
 from types import MappingProxyType

@@ -31,6 +31,10 @@ def unparse(node: Expr) -> str:
     return f"[{_print(node)}]"
 
 
+def quoted(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
 def _print(node: Expr) -> str:
     if type(node) is Call:
         args = []
@@ -38,7 +42,7 @@ def _print(node: Expr) -> str:
             args.append(f"'{arg}'" if type(arg) is str and "'" not in arg else _print(arg))
         return f"{node.name}({', '.join(args)})"
     if type(node) is str:
-        return "'" + node.replace("'", "''") + "'"
+        return quoted(node)
     if type(node) is Access:
         # Only a call takes accessors, and inlining can put a literal there.
         base = _print(node.base if isinstance(node.base, tuple) else Call("coalesce", (node.base,)))

@@ -143,7 +143,9 @@ def _load_exactly(text: str) -> Any:
     written = dump(document)  # What cannot be written is refused now.
     if not repeats:
         return document
-    if repeated := [diagnostic("ARM202", f"'{keys[-1]}' is declared twice", keys) for keys in _symbols(document, ())]:
+    if repeated := [
+        diagnostic("ARM202", f"'{keys[-1]}' is declared twice", keys) for keys in _repeated_symbols(document, ())
+    ]:
         raise Refusal(repeated)
     return _load_exactly(written.decode())  # Elsewhere ARM takes the last of two equal keys.
 
@@ -152,14 +154,14 @@ def _long_integer(digits: str) -> int:
     return number if -(2**63) <= (number := int(digits)) < 2**63 else _BigInt(number)
 
 
-def _symbols(value: Any, keys: Path) -> Iterator[Path]:
+def _repeated_symbols(value: Any, keys: Path) -> Iterator[Path]:
     """The repeated keys among a template's resources."""
     if isinstance(value, _RepeatedKeys):
         holders = [str(key).lower() for key in keys[-2:]]
         if holders in (["resources"], ["template", "resources"]):
             yield from ((*keys, symbol) for symbol in value.repeated)
     for key, child in value.items() if isinstance(value, dict) else enumerate(value) if type(value) is list else ():
-        yield from _symbols(child, (*keys, key))
+        yield from _repeated_symbols(child, (*keys, key))
 
 
 def _exact_form(value: Any) -> Any:

@@ -3,6 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
+from armnorm.expressions.syntax import quoted
 from armnorm.reading.source import dump
 
 # Microsoft documents a limit of 24,576 characters. The rest is room for decoding a parameter, which comes later.
@@ -45,7 +46,7 @@ class Place(NamedTuple):
 
     def message(self, ending: str) -> str:
         text = self.name + ending
-        return f"format({_quoted(text)}, {', '.join(self.keys)})" if self.keys else _quoted(text)
+        return f"format({quoted(text)}, {', '.join(self.keys)})" if self.keys else quoted(text)
 
     def demand(self, test: str, complaint: str) -> str:
         return f"if({test}, 'ok', fail({self.message(complaint)}))"
@@ -102,17 +103,13 @@ def unless_null(value: str, tests: list[str]) -> list[str]:
 
 def literal(value: Any) -> str:
     if type(value) is str and (value.isalnum() or not re.search(_TRIPS_ARM_TTK, value)):
-        return _quoted(value)
+        return quoted(value)
     if value is None or type(value) is bool:
         return f"{dump(value).decode()}()"
     if type(value) is int and abs(value) < 2**31:
         return str(value)
-    return f"json({_quoted(re.sub(_JSON_STRING, _escaped, dump(value).decode()))})"
+    return f"json({quoted(re.sub(_JSON_STRING, _escaped, dump(value).decode()))})"
 
 
 def _escaped(string: re.Match[str]) -> str:
     return re.sub(_TRIPS_ARM_TTK, lambda found: f"\\u{ord(found[0]):04x}", string[0])
-
-
-def _quoted(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"

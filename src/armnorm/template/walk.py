@@ -1,4 +1,4 @@
-"""The one place that knows which strings of a template level ARM evaluates, and inside which loops."""
+"""Which strings of a template level ARM evaluates, and inside which loops."""
 
 from collections.abc import Container, Iterable
 from typing import Any, TypeAlias
