@@ -5,7 +5,7 @@ import json
 import pytest
 
 import armnorm
-from tests.builders import BOOL, INT, STRING, module, reader, site, template
+from tests.builders import BOOL, INT, STRING, loop, module, reader, site, template
 
 P, ARRAY, OBJECT = "parameters('p')", {"type": "array"}, {"type": "object"}
 SWITCHES = dict.fromkeys("abcd", BOOL | {"defaultValue": False})
@@ -30,7 +30,26 @@ def pair(build, old, new, **parameters):
     return build(old, **parameters), build(new, **parameters)
 
 
+def looping(value, **parameters):
+    items = {"copy": loop("l", f"[length({P})]"), "properties": {"v": f"[{value}]"}}
+    return template({"r": site("[concat('s', copyIndex())]", **items)}, parameters=parameters)
+
+
+def calling(declared):
+    return template([module("m", sending("1", q=declared), {"q": {"value": f"[{P}]"}})], parameters={"p": ARRAY})
+
+
+FLAGS = ARRAY | {"items": OBJECT | {"properties": {"a": BOOL, "b": BOOL}}}
 RARE = {
+    "long-loop": pair(looping, "mod(copyIndex(), 3)", "mod(copyIndex(), 4)", p=ARRAY),
+    "like-members": pair(looping, f"{P}[copyIndex()].a", f"{P}[copyIndex()].b", p=FLAGS),
+    "capped-default": [
+        sending("parameters('q')", p=ARRAY, q=INT | {"defaultValue": default})
+        for default in (f"[length({P})]", f"[min(4, length({P}))]")
+    ],
+    "new-failure": pair(sending, "1", f"if(greater(length({P}), 9), fail('too many'), 1)", p=ARRAY),
+    "module-limit": (calling(ARRAY), calling(ARRAY | {"maxLength": 30})),
+    "attribution": [template([module(name, template([]))]) for name in ("pid-1", "pid-2")],
     "threshold": pair(deploying_if, f"greater(mul({P}, 2), 100)", f"greater(mul({P}, 2), 104)", p=INT),
     "letter-case": pair(deploying_if, f"equals(toLower({P}), 'prod')", f"equals({P}, 'prod')", p=STRING),
     "other-end": pair(deploying_if, f"startsWith({P}, 'a')", f"endsWith({P}, 'a')", p=STRING),
@@ -82,6 +101,11 @@ def test_a_new_version_number_is_no_change(name):
 def test_another_wording_of_a_condition_is_no_change():
     old, new = pair(deploying_if, f"greater({P}, 5)", f"greaterOrEquals({P}, 6)", p=INT)
     assert armnorm.diff(old, new).changes == []
+
+
+def test_a_parameter_that_becomes_secure_is_a_change():
+    changes = armnorm.diff(sending(P, p=STRING), sending(P, p={"type": "securestring"})).changes
+    assert [change.details[0].message for change in changes] == ["is now secure"]
 
 
 def test_a_region_that_the_user_chose_is_kept():

@@ -109,6 +109,9 @@ class _Update:
         for found in (*in_interface(self._old, self._new), *self._narrowings()):
             if found.change != "widened":
                 self._add(found, None)
+        for key, new in self._new.parameters.items():
+            if key in self._old.parameters and new.type.may_hide and not self._old.parameters[key].type.may_be_secret:
+                self._add(Difference("parameters", new.name, "is now secure"), None)
         for name, arguments in given:
             self._compare_all(name, *self._for_each_side(arguments))
         if not given:

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import product
+from itertools import product, repeat, takewhile
 from typing import Any
 
 from armnorm.evaluation.assumptions import Assumptions
 from armnorm.evaluation.coverage import Reach
 from armnorm.evaluation.errors import Failure, Inconclusive, Stop
 from armnorm.evaluation.instances import instantiated, with_values
+from armnorm.evaluation.open_runs import OpenRuns
 from armnorm.evaluation.parameter_sets import Option, ParameterSet, ParameterSets, Values, as_arguments, with_options
 from armnorm.evaluation.places import id_key, segments_of
 from armnorm.evaluation.risks import disputed_values
@@ -16,14 +17,13 @@ from armnorm.evaluation.terms import parts_of
 from armnorm.evaluation.trace import Trace
 from armnorm.evaluation.trials import Arguments, Outcome, Pair
 from armnorm.evaluation.values import Symbolic, canonical, is_concrete, is_op, leaves, terms_in
-from armnorm.evaluation.witnesses import open_input, terms_of, witnesses
+from armnorm.evaluation.witnesses import REGION, Witness, open_input, witnesses
 
 # Each phase ends at this many sets or steps in all. Steps, unlike seconds, give the same verdict on every machine.
 _FOR_EVERY_OPTION = (150, 3_000_000)
 _FOR_LEADS = (200, 1_500_000)
 _FOR_ONE_AT_A_TIME = (100, 250_000)
 _FOR_WITNESSES = (30, 300_000)  # on top of the others
-_REGION = open_input()
 
 
 class Exploration:
@@ -83,29 +83,44 @@ class Exploration:
 
     def _try_witnesses(self, bases: list[Values]) -> None:
         """Each is tried with the first of `bases` that deploys with it."""
-        pair, sets, target = self._pair, self._sets, self._pair.target
-        if not (has_unreached := bool(self._reach.unreached())) and pair.are_identical:
-            return
+        pair, target = self._pair, self._pair.target
         budget = (len(self._tried) + _FOR_WITNESSES[0], pair.steps + _FOR_WITNESSES[1])
+        for witness, others in self._witnesses(bases):
+            changes = {each.args[0]: value for each, value in witness.items() if each != REGION}
+            label = " and ".join([*changes, *["the region"] * (REGION in witness)]) + " as an expression suggests"
+            with pair.deploying_to(target._replace(location=witness.get(REGION, target.location))):
+                for values in (base | changes for base in others):
+                    # A made-up value that the first template stumbles over is no customer's input.
+                    if isinstance(self._first_outcome(values), Trace):
+                        self._tries(label, values)
+                        break
+            if not self._is_within(budget):
+                return
+
+    def _witnesses(self, bases: list[Values]) -> Iterator[tuple[Witness, list[Values]]]:
+        """Each with the values to try it among."""
+        sets = self._sets
+        if self._pair.are_identical and not self._reach.unreached():
+            return
         typical = {open_input(name): values for name, values in sets.typical.items()}
-        arguments = as_arguments(bases[0] | {each.args[0]: each for each in typical})
-        asked, terms = [], []
-        with pair.deploying_to(target.with_defaults_as(location=_REGION)):
-            for side, own in enumerate(self._for_each_side(arguments)):
-                outcome = pair.evaluated(side, own, assumptions := Assumptions(guess_counts=True))
-                asked.append(assumptions.asked)
-                terms.append(assumptions.asked | dict.fromkeys(terms_of(outcome)))
-        typical[_REGION] = [target.location]
-        one_sided = [term for term in terms[0] | terms[1] if (term in terms[0]) != (term in terms[1])]
-        conditions = list(asked[0] | asked[1]) if has_unreached else []
-        for is_for_reach, group in enumerate((one_sided, conditions)):
-            for witness in witnesses(group, typical, sets.admits):
-                if not self._is_within(budget) or (is_for_reach and not self._reach.unreached()):
-                    return
-                changes = {each.args[0]: value for each, value in witness.items() if each != _REGION}
-                label = " and ".join([*changes, *["the region"] * (_REGION in witness)]) + " as an expression suggests"
-                with pair.deploying_to(target._replace(location=witness.get(_REGION, target.location))):
-                    any(self._tries(label, base | changes) for base in bases)
+        opened = {each.args[0]: each for each in typical}
+        typical[REGION] = [self._pair.target.location]
+        runs = self._open_runs(bases[0] | opened)
+        if not self._pair.are_identical:
+            long = ({open_input(name): value} for name in runs.counted() for value in sets.for_a_long_loop(name))
+            for found in (witnesses(runs.one_sided(), typical, sets.admits), runs.past_limits(), long):
+                yield from zip(found, repeat(bases))
+            if sets.has_optional:  # Only now are the defaults evaluated.
+                by_default = self._open_runs({name: opened.get(name, value) for name, value in sets.base.items()})
+                yield from zip(witnesses(by_default.one_sided(), typical, sets.admits), repeat([sets.base]))
+        for each in takewhile(lambda _: self._reach.unreached(), witnesses(list(runs.asked), typical, sets.admits)):
+            yield each, bases
+
+    def _open_runs(self, values: Values) -> OpenRuns:
+        return OpenRuns(self._pair, self._for_each_side(as_arguments(values)))
+
+    def _first_outcome(self, values: Values) -> Trace | Stop:
+        return self._pair.evaluated(0, self._for_each_side(as_arguments(values))[0], Assumptions(guess_counts=True))
 
     @property
     def untried(self) -> list[Option]:
@@ -117,7 +132,7 @@ class Exploration:
     def _progress_with(self, values: Values) -> float:
         if not self._is_within(_FOR_LEADS):
             return 0
-        outcome = self._pair.evaluated(0, self._for_each_side(as_arguments(values))[0], Assumptions(guess_counts=True))
+        outcome = self._first_outcome(values)
         return outcome.steps if isinstance(outcome, Stop) else float("inf")
 
     def _try_in_parts(self, each: ParameterSet, part: str = "") -> None:

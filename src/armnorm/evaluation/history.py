@@ -34,7 +34,8 @@ def in_deployments(before: Trace, after: Trace) -> Iterator[Difference]:
         for record in (record for record in records if record.parent):
             found = [list(in_values(record.settings, twin.settings, _about(record, ""))) for twin in new.get(key, ())]
             is_certain = not isinstance(record.id, Symbolic)
-            yield from min(found, key=len, default=[_about(record, "is gone", change="removed", is_certain=is_certain)])
+            gone = _about(record, "is gone", change="changed" if _acts_by_itself(record) else "removed")
+            yield from min(found, key=len, default=[gone._replace(is_certain=is_certain)])
     # A module that runs several times under one name brings its added deployments each time.
     most = max(map(len, old.values()))
     places = {id_key(record.place) for record in before.deployments}
@@ -43,6 +44,12 @@ def in_deployments(before: Trace, after: Trace) -> Iterator[Difference]:
             yield _about(records[0], f"{len(records)} deployments share this name", change="added")
         for record in (record for record in records if key not in old and record.parent):
             yield from _in_added(record, places)
+
+
+def _acts_by_itself(record: Record) -> bool:
+    """Complete mode deletes, and the name of a `pid-` deployment says who is credited with the usage."""
+    is_complete = str(lower_keys(record.settings["properties"]).get("mode")).lower() == "complete"
+    return is_complete or id_key(record.name).startswith("pid-")
 
 
 def _in_added(record: Record, places: set[str]) -> Iterator[Difference]:
@@ -55,7 +62,7 @@ def _in_added(record: Record, places: set[str]) -> Iterator[Difference]:
     for key in (*without(record.settings, "properties", "location"), *without(properties, "mode")):
         yield at._replace(message="is added with a setting that the original does not ask for", keys=(key,))
     if id_key(record.place) not in places:
-        yield at._replace(message="is added in a scope that the original does not deploy to")
+        yield at._replace(message="is added in a scope that the original does not deploy to", change="changed")
     parent = record.parent
     if "location" in record.settings and parent and record.settings["location"] != parent.location:
         yield at._replace(message="is added in another location than its parent", keys=("location",))

@@ -5,7 +5,8 @@ from itertools import chain, zip_longest
 from typing import Any, NamedTuple
 
 from armnorm.evaluation.blueprints import Declared
-from armnorm.evaluation.examples import EMPTY, Examples
+from armnorm.evaluation.declarations import Type
+from armnorm.evaluation.examples import ANY, EMPTY, Examples
 from armnorm.evaluation.surroundings import Target
 from armnorm.evaluation.trials import Arguments
 from armnorm.evaluation.values import canonical
@@ -14,6 +15,7 @@ Values = dict[str, Any]
 _MAX_CHOICES = 12
 _MAX_SEARCHES = 150
 _MAX_COUNT = 20
+_LONG_LOOP = 12  # Its last indexes have two digits.
 
 
 class Option(NamedTuple):
@@ -84,6 +86,14 @@ class ParameterSets:
             if canonical(value) not in seen and kind.admits(value):
                 seen.add(canonical(value))
                 yield Option(name, f"{name} {label}", value)
+
+    def for_a_long_loop(self, name: str) -> list[Any]:
+        """A value that makes a loop long, if the type has one."""
+        kind, value = self._types[name], list[Any]()
+        item = kind.other_items if isinstance(kind.other_items, Type) else ANY
+        if kind.kind == "array":
+            value = [self.examples.of(item, f"{name}[{at}]", variant=at) for at in range(_LONG_LOOP)]
+        return [each for each in (value or _LONG_LOOP,) if self.admits(name, each)]
 
     def admits(self, name: str, value: Any) -> bool:
         return self._types[name].admits(value) and self._other_admits(name, value)

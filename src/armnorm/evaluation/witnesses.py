@@ -1,6 +1,6 @@
 """Finds the input with which two templates part ways, or with which a condition takes its other course.
 
-Each template runs once with all of its input open. A term that only one of them computes is then worked out for many
+A term that is made from open input is worked out for many
 values, which costs far less than a deployment. What comes of it is only a suggestion: a full trial decides.
 """
 
@@ -14,8 +14,7 @@ from typing import Any
 
 from armnorm.evaluation.errors import Stop
 from armnorm.evaluation.instances import instantiated
-from armnorm.evaluation.trace import Trace
-from armnorm.evaluation.values import Symbolic, canonical, is_concrete, is_marker, leaves, terms_in
+from armnorm.evaluation.values import Symbolic, canonical, is_concrete, is_marker, terms_in
 from armnorm.functions import Undecided
 
 Witness = dict[Symbolic, Any]
@@ -27,11 +26,7 @@ def open_input(*name: str) -> Symbolic:
     return Symbolic("open", *name)
 
 
-def terms_of(outcome: Trace | Stop) -> list[Symbolic]:
-    if isinstance(outcome, Stop):
-        return []
-    values = [[request.id, request.body] for request in outcome.requests]
-    return [leaf for value in (*values, outcome.outputs) for leaf in leaves(value) if isinstance(leaf, Symbolic)]
+REGION = open_input()
 
 
 def witnesses(
@@ -97,7 +92,23 @@ def _candidates(typical: list[Any], constants: list[Any]) -> list[Any]:
         more = [[text] for text in texts] + [_items_like(first, length) for length in lengths]
     elif isinstance(first, dict):
         more = [first | {text: "x"} for text in texts]
+    crossed = (value for other in typical[1:] for value in _crossed(first, other, {text.lower() for text in texts}))
+    more += islice(crossed, _MAX_TRIES)
     return list({canonical(value): value for value in (*typical, *more) if is_concrete(value)}.values())
+
+
+def _crossed(value: Any, other: Any, keys: set[str]) -> Iterator[Any]:
+    """`value`, with one member that `keys` names as it is in `other`. Typical values give like members like values."""
+    if isinstance(value, list) and isinstance(other, list) and value and other:
+        yield from ([item, *value[1:]] for item in _crossed(value[0], other[0], keys))
+    elif isinstance(value, dict) and isinstance(other, dict):
+        for key in (key for key in value if key.lower() in keys):
+            if key in other:
+                yield from (value | {key: member} for member in _crossed(value[key], other[key], keys))
+            else:
+                yield {name: member for name, member in value.items() if name != key}
+    elif value != other:
+        yield other
 
 
 def _items_like(items: list[Any], count: int) -> list[Any]:
