@@ -118,10 +118,10 @@ def test_an_edit_that_no_set_reaches_is_in_doubt():
     assert armnorm.diff(old, new).undecided == ["resources[2] differs, and no parameter set reaches it"]
 
 
-def offers(folder, parameter):
+def offers(folder, parameter, **metadata):
     """Two that differ only in a linked template."""
     link = {"mode": "Incremental", "templateLink": {"uri": f"[concat(parameters('{parameter}'), '/nested.json')]"}}
-    default = {parameter: STRING | {"defaultValue": "https://example.invalid/offer"}}
+    default = {parameter: STRING | {"defaultValue": "https://example.invalid/offer", "metadata": metadata}}
     main = template([module("m", {}) | {"properties": link}], parameters=default)
     for value in (1, 2):
         (offer := folder / str(value)).mkdir()
@@ -130,8 +130,22 @@ def offers(folder, parameter):
         yield offer
 
 
-def test_a_fixed_artifacts_location_is_pointed_at_the_offer(tmp_path):
-    assert armnorm.verify(*offers(tmp_path, "_artifactsLocation")).reason == "1 became 2"
+@pytest.mark.parametrize(("name", "metadata"), [("_artifactsLocation", {}), ("base", {"artifactsBaseUrl": ""})])
+def test_a_fixed_artifacts_location_is_pointed_at_the_offer(tmp_path, name, metadata):
+    result = armnorm.verify(*offers(tmp_path, name, **metadata))
+    assert (result.reason, result.coverage.unfollowed) == ("1 became 2", [])
+
+
+def test_a_certification_finding_does_not_stop_verify(tmp_path):
+    script = {"type": "Microsoft.Compute/virtualMachines/extensions", "name": "vm/script"}
+    settings = {"commandToExecute": "[variables('command')]"}
+    properties = {"publisher": "Microsoft.Azure.Extensions", "type": "CustomScript", "settings": settings}
+    main = template([site("", properties=properties) | script], parameters={"p": {"type": "securestring"}})
+    main["variables"] = {"command": f"[concat('sh run.sh ', {P})]"}
+    (tmp_path / "mainTemplate.json").write_text(json.dumps(main))
+    with pytest.raises(armnorm.Refusal, match="ARM732"):
+        armnorm.convert(main, marketplace=True)
+    assert armnorm.verify(tmp_path).verdict == "equivalent"
 
 
 def test_an_edited_template_that_no_link_leads_to_is_in_doubt(tmp_path):

@@ -15,6 +15,7 @@ from armnorm.reading.offers import Offer
 from armnorm.reading.source import load
 
 __all__ = ["Verification", "verify"]
+_FINDINGS = [f"ARM{number}" for number in range(700, 800)]
 
 
 def verify(
@@ -49,16 +50,24 @@ def verification_of(
     on_progress: Callable[[int], object] | None = None,
 ) -> Verification:
     programs = programs_of(before, after) if after else (before.program(), _converted(before, options))
-    return compare(*programs, given, target, checks_may_be_lost="no-checks" in options.allow, on_progress=on_progress)
+    return compare(
+        *programs,
+        given,
+        target,
+        checks_may_be_lost="no-checks" in options.allow,
+        is_own_conversion=not after,
+        on_progress=on_progress,
+    )
 
 
 def _converted(source: Source, options: Options) -> Program:
     """Read back from the bytes that would be written, so that the printer is judged too."""
-
+    # Whether the result is fit for the Marketplace is for `check` to say.
+    options = options._replace(ignore=frozenset(_FINDINGS))
     if source.offer:
         return _converted_offer(source, source.offer, options)
     with source.placing_refusals():
-        if options.marketplace:  # Whether arm-ttk passes the result is for `check` to say.
+        if options.marketplace:
             from armnorm.marketplace.preparing import prepare
 
             return Program(load(render(prepare(source.document, options).template, compact=True)))

@@ -35,10 +35,12 @@ class Reach:
     def __init__(self, program: Program) -> None:
         self._program = program
         self._reached: set[Path] = set()
+        self._followed: set[Path] = set()
         self._unfollowed: dict[Path, str] = {}
 
     def add(self, trace: Trace) -> None:
         self._reached |= trace.reached
+        self._followed |= trace.reached - {request.source for request in trace.unfollowed}
         self._unfollowed = {r.source: shown_id(r.id, r.type) for r in trace.unfollowed} | self._unfollowed
 
     def declared(self) -> Iterator[tuple[Path, Resource, bool]]:
@@ -64,7 +66,7 @@ class Reach:
 
     def coverage(self, compared: int, rejected: int, edge_values: int) -> Coverage:
         reached, unreached = len(list(self._counted(reached=True))), list(map(jmespath_of, self.unreached()))
-        links = list(self._unfollowed.values())
+        links = [link for source, link in self._unfollowed.items() if source not in self._followed]
         return Coverage(compared, rejected, edge_values, reached + len(unreached), reached, unreached, links)
 
 

@@ -10,6 +10,7 @@ from armnorm.evaluation.examples import ANY, EMPTY, Examples
 from armnorm.evaluation.surroundings import Target
 from armnorm.evaluation.trials import Arguments
 from armnorm.evaluation.values import canonical
+from armnorm.template.structure import lower_keys
 
 Values = dict[str, Any]
 _MAX_CHOICES = 12
@@ -53,9 +54,10 @@ class ParameterSets:
         }
         self.options = {declared.name: list(self._options_of(declared)) for declared in self._open}
         for name, schema, _ in parameters:  # A default that is spelled out leads to a copy of the offer's folder.
-            if name.lower() == "_artifactslocation" and str(default := schema.get("defaultValue")).startswith("http"):
-                folder = filled[name.lower()].rpartition("/")[0] + "/" * str(default).endswith("/")
+            if _is_folder(name, schema) and (default := str(schema.get("defaultValue"))).startswith("http"):
+                folder = filled["_artifactslocation"].rpartition("/")[0] + "/" * default.endswith("/")
                 self.options[name] = [Option(name, f"{name} as the Marketplace sets it", folder)]
+                self._open = [declared for declared in self._open if declared.name != name]
         self._types = {declared.name: declared.type for declared in parameters}
         self._other_admits: Callable[[str, Any], bool] = lambda name, value: True
         self._optional = {declared.name for declared in self._open if declared.is_optional}
@@ -159,6 +161,11 @@ class ParameterSets:
             for flip in (0, 1):
                 picked = [options[(number >> bit & 1) ^ flip] for number, options in enumerate(switches)]
                 yield ParameterSet(f"mix {2 * bit + flip + 1} of the switches", picked)
+
+
+def _is_folder(name: str, schema: dict[str, Any]) -> bool:
+    """Older offers mark the parameter in its metadata."""
+    return name.lower() == "_artifactslocation" or "artifactsbaseurl" in lower_keys(schema.get("metadata"))
 
 
 def _is_empty(option: Option) -> bool:

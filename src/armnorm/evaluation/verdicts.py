@@ -46,11 +46,15 @@ def compare(
     target: Target,
     *,
     checks_may_be_lost: bool = False,
+    is_own_conversion: bool = False,
     on_progress: Callable[[int], object] | None = None,
 ) -> Verification:
-    """`given` holds named sets of arguments. If it is empty, sets are generated."""
+    """`given` holds named sets of arguments. If it is empty, sets are generated.
+
+    With `is_own_conversion`, a linked template that no set reaches counts as any other part that is not reached.
+    """
     pair = Pair(before, after, target, on_progress)
-    run = _Run(Judge(pair, checks_may_be_lost=checks_may_be_lost))
+    run = _Run(Judge(pair, checks_may_be_lost=checks_may_be_lost), is_own_conversion=is_own_conversion)
     try:
         run.compare_declarations()
         for name, arguments in given:
@@ -74,7 +78,8 @@ def _fault_of(root: Blueprint) -> Stop | None:
 
 
 class _Run:
-    def __init__(self, judge: Judge) -> None:
+    def __init__(self, judge: Judge, *, is_own_conversion: bool) -> None:
+        self._is_own_conversion = is_own_conversion
         self._judge, self._pair = judge, judge.pair
         self._roots = [program.root for program in judge.pair.programs]
         self.trials: list[Trial] = []
@@ -169,6 +174,7 @@ class _Run:
         sets = [trial.verdict for trial in self.trials if trial.parameters != _DECLARATIONS]
         compared = sets.count("equivalent") + sets.count("different")
         coverage = self._reach[0].coverage(compared, sets.count("rejected"), self._probed)
+        coverage.unreached.extend(self._pair.unseen_changes())
         verdict: Verdict
         for verdict in ("different", "inconclusive"):
             if first := next((trial for trial in self.trials if trial.verdict == verdict), None):
@@ -188,7 +194,7 @@ class _Run:
             return f"no parameter set deploys: {self.trials[0].reason}", self.trials[0].path
         if is_generated and is_too_thin(coverage):
             return TOO_THIN, None
-        if is_generated and (unseen := self._pair.unseen_changes()):
+        if is_generated and not self._is_own_conversion and (unseen := self._pair.unseen_changes()):
             return f"{unseen[0]} differs, and no parameter set follows a link to it", None
         if is_generated and self._untried:
             return f"{self._untried} values of parameters are left untried, for the work that it would take", None
