@@ -16,7 +16,7 @@ from armnorm.expressions.names import PARAMETERS, VARIABLES
 from armnorm.expressions.nodes import Expr, calls_in, calls_of, named_by
 from armnorm.expressions.syntax import unparse
 from armnorm.rewriting.context import Context, Transform
-from armnorm.rewriting.guessed_types import as_item, may_be_whole_parameter
+from armnorm.rewriting.guessed_types import in_excused_form, may_be_whole_parameter
 from armnorm.template.modules import modules_in
 from armnorm.template.structure import Template, lower_keys
 
@@ -45,7 +45,7 @@ def excuse_retyped_arguments(level: Level, context: Context) -> Level:
         was_given, was_taken = own.type_before(name), callee.type_before(parameter)
         # A second parameter excused it before, and may be read through a variable now.
         had_second = is_converted and calls_of(node) & VARIABLES and not was_given.startswith("secure")
-        return as_item(node) if was_given in ("", was_taken) or had_second else node
+        return in_excused_form(node) if was_given in ("", was_taken) or had_second else node
 
     return context.rewrite(level, PARAMETERS, excused, ("resources",))
 

@@ -9,7 +9,7 @@ from typing import Any
 from armnorm.diagnostics import Path
 from armnorm.expressions.nodes import call
 from armnorm.expressions.syntax import unparse
-from armnorm.template.structure import with_value
+from armnorm.template.structure import value_at, with_value
 from armnorm.transforms.repairs.rename_parameter import rename_parameter
 from armnorm.transforms.repairs.subject import Subject, with_key
 
@@ -26,9 +26,7 @@ def compute_size_key(subject: Subject, keys: Path) -> Subject | None:
 def compute_size_key_in_argument(subject: Subject, keys: Path) -> Subject | None:
     if not keys[1:]:
         return rename_parameter(subject, name) if (name := subject.parameter_named(keys[0])) else None
-    holder: Any = subject.arguments
-    for key in keys[:-1]:
-        holder = holder[key]
+    holder = value_at(subject.arguments, keys[:-1])
     return subject._replace(arguments=with_value(subject.arguments, keys[:-1], _with_computed_key(holder, keys[-1])))
 
 

@@ -8,7 +8,7 @@ from armnorm.analysis.secret_flow import is_secure
 from armnorm.diagnostics import Path
 from armnorm.expressions.nodes import Access, is_call, named_by
 from armnorm.expressions.syntax import is_expression, parse, unparse
-from armnorm.rewriting.guessed_types import as_item
+from armnorm.rewriting.guessed_types import in_excused_form
 from armnorm.template.structure import lower_keys
 from armnorm.transforms.repairs.secure_parameter import secure_parameter
 from armnorm.transforms.repairs.subject import Subject
@@ -28,7 +28,7 @@ def match_argument_type(subject: Subject, keys: Path) -> Subject | None:
         return secure_parameter(subject, ("parameters", name))
     if type(node) is Access and is_call(node.base, "createArray", 1):
         return None
-    wrapped = unparse(as_item(node))
+    wrapped = unparse(in_excused_form(node))
     return subject.with_argument(str(keys[0]), wrapped if type(argument) is str else {"value": wrapped})
 
 

@@ -11,7 +11,7 @@ from armnorm.expressions.names import PARAMETERS, functions
 from armnorm.expressions.nodes import Expr, calls_in, named_by
 from armnorm.rewriting.context import Context
 from armnorm.rewriting.parameter_reads import redirect_parameter_reads
-from armnorm.template.structure import Template, with_value
+from armnorm.template.structure import Template, value_at, with_value
 
 _DEPLOYMENT = functions("deployment")
 _SAFE_MEMBERS = (("name",), ("location",), ("properties", "templatelink"))
@@ -47,10 +47,7 @@ class Subject(NamedTuple):
         )
 
     def value_at(self, keys: Path) -> Any:
-        value: Any = self.template
-        for key in keys:
-            value = value[key]
-        return value
+        return value_at(self.template, keys)
 
     def parameter_named(self, name: object) -> str | None:
         return next((key for key in self.template.get("parameters", ()) if key.lower() == str(name).lower()), None)

@@ -13,7 +13,7 @@ from armnorm.expressions.nodes import Call, Expr, is_call, named_by
 from armnorm.expressions.values import to_expression
 from armnorm.template.modules import BODY, Module, modules_in
 from armnorm.template.normalizing import normalized
-from armnorm.template.structure import Template, lower_keys, property_loops
+from armnorm.template.structure import Template, lower_keys, with_loops_replaced
 
 # The members that are taken from a value, in lower case. None is an item, or a member with a computed name.
 Steps: TypeAlias = tuple[str | None, ...]
@@ -144,13 +144,7 @@ def is_harmless_member(steps: Steps) -> bool:
 
 def _unrolled(value: Any) -> Any:
     """Each loop becomes an array of one item, which stands for all."""
-    if type(value) is list:
-        return [_unrolled(item) for item in value]
-    if type(value) is not dict:
-        return value
-    looped = {loop["name"]: [loop.get("input")] for loop in property_loops(value)}
-    members = {key: member for key, member in value.items() if not (looped and key.lower() == "copy")} | looped
-    return {key: _unrolled(member) for key, member in members.items()}
+    return with_loops_replaced(value, lambda loop: [_unrolled(loop.get("input"))])
 
 
 def _parts(node: Call, steps: Steps) -> list[tuple[Expr, Steps]]:

@@ -10,7 +10,7 @@ from armnorm.expressions.access import uses_in
 from armnorm.expressions.names import READS
 from armnorm.marketplace.remedies import REMEDIES
 from armnorm.template.modules import BODY, Module, modules_in
-from armnorm.template.structure import Template
+from armnorm.template.structure import Template, value_at
 from armnorm.template.walk import with_sites
 from armnorm.transforms.repairs.subject import Subject
 
@@ -67,8 +67,7 @@ class Round:
 
 def _has(value: Any, keys: Path) -> bool:
     with suppress(LookupError, TypeError):
-        for key in keys:
-            value = value[key]
+        value_at(value, keys)
         return True
     return False
 

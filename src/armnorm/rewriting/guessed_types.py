@@ -9,6 +9,6 @@ def may_be_whole_parameter(text: str) -> bool:
     return not any(mark in rest.rpartition("]")[0] for rest in after for mark in (").", "),", ")["))
 
 
-def as_item(argument: Expr) -> Expr:
+def in_excused_form(argument: Expr) -> Expr:
     """The same value, in a form that arm-ttk excuses."""
     return get(call("createArray", argument), 0)

@@ -26,7 +26,7 @@ from armnorm.marketplace.contents.values import (
     texts_of,
     without_null,
 )
-from armnorm.template.structure import Template, lower_keys, property_loops, variables_of
+from armnorm.template.structure import Template, functions_in, lower_keys, property_loops, variables_of
 
 _MAX_STEPS = 2_000_000
 
@@ -59,11 +59,7 @@ class Scope:
         self._parameters = lower_keys(level.get("parameters"))
         self._variables = variables_of(level)
         self._known: dict[tuple[str, str], Value] = {}
-        self._functions = {
-            f"{namespace.get('namespace')}.{name}".lower(): function
-            for namespace in level.get("functions", ())
-            for name, function in namespace.get("members", {}).items()
-        }
+        self._functions = {name: function for name, _, function in functions_in(level)}
 
     def value(self, data: Any, names: _Names | None = None) -> Value:
         """Of JSON that may hold expressions and property loops."""
