@@ -23,7 +23,7 @@ from armnorm.template.structure import lower_keys, without
 from armnorm.template.walk import SECTIONS
 
 UNSET = "__unset__"
-_UNSET_INT = -(2**53 - 1)  # The portal reads numbers as JavaScript does.
+UNSET_INT = -(2**53 - 1)  # The portal reads numbers as JavaScript does.
 _GUID_LENGTH = 36
 _MAX_PADDING = 256
 
@@ -110,7 +110,7 @@ def _stand_in(declared: Schema) -> Any:
     kind, shortest = declared["type"], declared.get("minLength", 0)
     padded = shortest if shortest <= _MAX_PADDING else 0
     if kind == "int":
-        return _UNSET_INT
+        return UNSET_INT
     if kind == "array":
         return [UNSET] * max(1, padded)
     if kind in ("object", "secureObject"):

@@ -1,4 +1,4 @@
-"""A template, a right conversion written by hand, and a wrong one for each kind of fault.
+"""A template, a right conversion that is spelled out here, and a wrong one for each kind of fault.
 
 `python -m tests.engine.mutants` records the engine's traces of them, which the default suite replays.
 """

@@ -74,9 +74,8 @@ def _check_template(file: str, options: Options) -> Report:
 @reporting
 def _check_conversion(file: str, options: Options) -> Report:
     from armnorm.conversion.pipeline import lower
-    from armnorm.marketplace.checking import main_of
 
-    source = (offer := open_offer(file)).input(main_of(offer)) if is_offer(file) else Input(file)
+    source = _main_template(file) if is_offer(file) else Input(file)
     document = source.load()
     try:
         ok, diagnostics = True, source.placed(lower(document, options).diagnostics)
@@ -99,3 +98,9 @@ def _check_offer(path: str, options: Options, service_catalog: bool) -> Report:
         verdict += f" in {readable(home)}"
     data = {"file": offer.name, "ok": ok, "convertible": None}
     return Report(0 if ok else 1, diagnostics, [f"{offer.name}: {verdict}"], data)
+
+
+def _main_template(path: str) -> Input:
+    from armnorm.marketplace.checking import main_of
+
+    return (offer := open_offer(path)).input(main_of(offer))

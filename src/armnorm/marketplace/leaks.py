@@ -7,8 +7,7 @@ from armnorm.analysis.level import Level
 from armnorm.analysis.secret_flow import IsPublic, SecretFlow, Steps
 from armnorm.diagnostics import Diagnostic, Path
 from armnorm.diagnostics.codes import Code
-from armnorm.expressions.names import LIST, PARAMETERS, functions
-from armnorm.expressions.syntax import unparse
+from armnorm.expressions.names import LIST, PARAMETERS, VARIABLES
 from armnorm.marketplace.origin import Origin
 from armnorm.template.modules import BODY, Module, nested_in
 from armnorm.template.structure import Template, lower_keys
@@ -54,9 +53,9 @@ def _in_outputs(flow: SecretFlow) -> Iterator[Diagnostic]:
 
 
 def _in_commands(flow: SecretFlow) -> Iterator[Diagnostic]:
-    for site in Level.read(flow.template).sites(PARAMETERS | LIST | functions("variables"), ["resources"]):
+    for site in Level.read(flow.template).sites(PARAMETERS | LIST | VARIABLES, ["resources"]):
         is_command = [str(key).lower() for key in site.path[-2:]] == ["settings", "commandtoexecute"]
-        if is_command and (secret := flow.secret_in(unparse(site.node))):
+        if is_command and (secret := flow.secret_in(site.node)):
             yield _leak("ARM732", f"this command may show {secret}", (*flow.at, *site.path))
 
 

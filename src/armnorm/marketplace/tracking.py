@@ -17,6 +17,7 @@ from armnorm.template.structure import (
     Resource,
     Template,
     deployment_properties,
+    empty_template,
     lower_keys,
     module_body,
     resources_in,
@@ -123,9 +124,8 @@ class _Renaming(NamedTuple):
 def _tracking_deployment(level: Template, name: str) -> Resource:
     schema = level.get("$schema", SCHEMAS["resourceGroup"])
     is_in_a_group = "/deploymenttemplate.json" in schema.lower()
-    body = {"$schema": schema, "contentVersion": "1.0.0.0", "resources": []}
     return (
         {"type": DEPLOYMENT_TYPE, "apiVersion": API_VERSION, "name": name}
         | ({} if is_in_a_group else {"location": "[deployment().location]"})
-        | {"properties": {"mode": "Incremental", "template": body}}
+        | {"properties": {"mode": "Incremental", "template": empty_template(schema)}}
     )

@@ -11,6 +11,10 @@ Resource: TypeAlias = dict[str, Any]
 DEPLOYMENT_TYPE = "Microsoft.Resources/deployments"
 
 
+def empty_template(schema: str) -> Template:
+    return {"$schema": schema, "contentVersion": "1.0.0.0", "resources": []}
+
+
 def lower_keys(value: Any) -> dict[str, Any]:
     """An object's members by lower-case key, as ARM looks them up. Nothing for any other value."""
     return {key.lower(): member for key, member in value.items()} if type(value) is dict else {}

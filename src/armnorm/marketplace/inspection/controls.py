@@ -7,9 +7,7 @@ from armnorm.marketplace.inspection.documents import Spot
 from armnorm.marketplace.inspection.offer import Inspected
 from armnorm.marketplace.inspection.powershell import Crash, like, member, text_of
 from armnorm.reading.source import dump
-from armnorm.transforms.default_nullable_parameters import UNSET
-
-_LEAST_EXACT_INT = 1 - 2**53
+from armnorm.transforms.default_nullable_parameters import UNSET, UNSET_INT
 
 
 def name_of(spot: Spot) -> str:
@@ -19,7 +17,7 @@ def name_of(spot: Spot) -> str:
 
 def default_misfit(parameter: str, default: Any, choices: str, other_way: str = "") -> tuple[str, str]:
     """The message and the hint for a default that is not among `choices`. The user did not write a nullable one's."""
-    if UNSET in text_of(default) or default == _LEAST_EXACT_INT:
+    if UNSET in text_of(default) or default == UNSET_INT:
         message = f"in 1.0 the nullable parameter '{parameter}' gets a default for null, which is not among {choices}"
         return message, f"give '{parameter}' one of them as its default{other_way}"
     return f"the default of the parameter '{parameter}' is not among {choices}", "add it, or change the default"
