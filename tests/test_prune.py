@@ -276,6 +276,18 @@ def test_an_output_that_another_level_may_read_by_id_stays(module_id):
     assert list(result["resources"][0]["properties"]["template"]["outputs"]) == ["b"]
 
 
+def test_a_template_that_an_expression_gives_may_read_any_output():
+    body = template([reader(x=f"[[reference(resourceId('{DEPLOYMENTS}', 'm'), '2022-09-01').outputs.b.value]")])
+    root = template([module("m", TWO_OUTPUTS), module("n", "[variables('body')]")], variables={"body": body})
+    assert "b" in pruned(root)["resources"][0]["properties"]["template"]["outputs"]
+
+
+@pytest.mark.parametrize("number", ["json('1.0')", "float('1')", "json('[1.0]')[0]"])
+def test_a_float_decides_nothing(number):
+    root = template([reader(x=f"[equals(1, {number})]")])
+    assert pruned(root) == root
+
+
 def test_a_read_by_name_is_of_a_resource_and_never_of_a_loop():
     namesake = site("[format('s{0}', copyIndex())]", copy=loop("m", 2))
     root = template([namesake, module("m", TWO_OUTPUTS), reader(x="[reference('m').outputs.a.value]")])

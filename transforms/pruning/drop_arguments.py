@@ -7,18 +7,16 @@ from collections.abc import Mapping
 from typing import Any
 
 from armnorm.analysis.level import Level
-from armnorm.template.structure import Template, entries, without
+from armnorm.template.structure import Template, without
 
 
 def drop_arguments(level: Level, modules: Mapping[Any, tuple[Template, frozenset[str]]]) -> Level:
     """`modules` holds, by the key of its resource, each body and the lower-case names of its lost parameters."""
-    if not modules:
-        return level
-    resources = dict(entries(level.resources))
+    resources, changed = level.resources, {}
     for key, (body, lost) in modules.items():
         properties = resources[key]["properties"] | {"template": body}
         if lost and "parameters" in properties:
             kept = {name: each for name, each in properties["parameters"].items() if name.lower() not in lost}
             properties = properties | {"parameters": kept} if kept else without(properties, "parameters")
-        resources[key] = resources[key] | {"properties": properties}
-    return level.with_section("resources", resources if level.is_symbolic else list(resources.values()))
+        changed[key] = resources[key] | {"properties": properties}
+    return level.with_entries("resources", changed)

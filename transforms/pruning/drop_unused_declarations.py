@@ -14,10 +14,10 @@ from armnorm.analysis.graphs import reachable
 from armnorm.analysis.level import Level
 from armnorm.analysis.partial.outcomes import SAFE
 from armnorm.expressions.names import PARAMETERS, USER_DEFINED, VARIABLES
-from armnorm.expressions.nodes import Expr, calls_in, named_by
+from armnorm.expressions.nodes import calls_in, named_by
 from armnorm.expressions.values import to_expression
 from armnorm.rewriting.specializing import Specialization
-from armnorm.template.structure import Template, entries, lower_keys, without
+from armnorm.template.structure import entries, lower_keys, without
 from armnorm.template.walk import READING_SECTIONS, sites_in
 
 # A section, and a name in it in lower case. The name is None where it is computed.
@@ -46,43 +46,46 @@ def drop_unused_declarations(level: Level, known: Specialization, *, keeps_param
 
 
 def _used(level: Level, known: Specialization, keeps_parameters: bool) -> set[_Name]:
-    template = level.template
-    pending = [name for site in level.sites(_NAMING, READING_SECTIONS) for name in _names_in(site.node)]
-    validators = (each for each in level.types.outputs.values() if level.types.holds_validator(each))
-    has_validators = any(validators) or any(map(level.types.holds_validator, level.types.parameters.values()))
-    declared = _declarations(template, known, has_validators)
-    pending += _names_behind([template.get(section) for section in ("asserts", "imports", "extensions")])
-    pending += _names_behind(template.get("definitions")) if has_validators else ()
-    pending += _names_behind([each.get("validate") for each in template.get("outputs", {}).values()])
-    pending += (("variables", name) for name in known.definitions if known.variable(name).risk != SAFE)
+    template, held = level.template, _held(level, known)
+    parameters = [name.lower() for name in template.get("parameters", ())]
+    declared = {"parameters": parameters, "variables": list(known.definitions)}
 
-    def behind(name: _Name) -> Iterable[_Name]:
-        section, key = name
-        if key is None:
-            return [(section, each) for each in declared[section]]
+    def behind(name: _Name | None) -> Iterable[_Name]:
+        if name and name[1] is None:
+            return [(name[0], each) for each in declared[name[0]]]
+        named = [each for written in held.get(name, ()) for each in _names_in(written)]
         # The parameters that a function's body reads are its own.
-        named = _names_behind(declared[section].get(key))
-        return [each for each in named if section != "functions" or each[0] != "parameters"]
+        return [each for each in named if each[0] != "parameters"] if name and name[0] == "functions" else named
 
-    used = reachable(pending, behind)
-    unread = (name for name in declared["parameters"] if ("parameters", name) not in used)
+    risky = [("variables", name) for name in known.definitions if known.variable(name).risk != SAFE]
+    used = reachable([*behind(None), *risky], behind)
+    unread = (name for name in parameters if ("parameters", name) not in used)
     checks: list[_Name] = [("parameters", name) for name in unread if keeps_parameters or not known.is_no_check(name)]
     return used | reachable(checks, behind)
 
 
-def _declarations(template: Template, known: Specialization, has_validators: bool) -> dict[str, dict[str, Any]]:
-    declared: dict[str, dict[str, Any]] = defaultdict(dict)
-    for name, entry in template.get("parameters", {}).items():
-        evaluated = without(entry, "metadata", "allowedValues") if has_validators else entry.get("defaultValue")
-        declared["parameters"].setdefault(name.lower(), []).append(evaluated)
-    for name, written in template.get("variables", {}).items():
-        is_loops = name.lower() == "copy" and "copy" not in known.definitions
-        for key, each in ((lower_keys(loop)["name"], loop) for loop in written) if is_loops else [(name, written)]:
-            declared["variables"].setdefault(key.lower(), []).append(each)
+def _held(level: Level, known: Specialization) -> dict[_Name | None, list[Any]]:
+    """The expressions in each declaration. Those that count whatever else is used are under None."""
+    template, types = level.template, known.types
+    held: dict[_Name | None, list[Any]] = defaultdict(list)
+    for node, path, _, text, _ in level.sites(_NAMING):
+        section, name = path[:2]
+        if section in READING_SECTIONS:
+            held[None].append(text or node)
+            continue
+        if section == "variables" and str(name).lower() == "copy" and "copy" not in known.definitions:
+            name = lower_keys(template["variables"][name][path[2]])["name"]
+        held[str(section), str(name).lower()].append(text or node)
+    always = [template.get(section) for section in ("asserts", "imports", "extensions")]
+    if any(map(types.holds_validator, (*types.parameters.values(), *types.outputs.values()))):
+        always += template.get("definitions"), [each.get("validate") for each in template.get("outputs", {}).values()]
+        for name, entry in template.get("parameters", {}).items():
+            held["parameters", name.lower()] += _expressions_in(without(entry, "metadata", "allowedValues"))
+    held[None] += _expressions_in(always)
     for namespace in template.get("functions", ()):
         for name, function in namespace["members"].items():
-            declared["functions"][str(_key(namespace, name)[1])] = without(function, "metadata")
-    return declared
+            held[_key(namespace, name)] += _expressions_in(without(function, "metadata"))
+    return held
 
 
 def _used_variables(variables: dict[str, Any], known: Specialization, used: set[_Name]) -> dict[str, Any]:
@@ -102,11 +105,11 @@ def _key(namespace: dict[str, Any], name: str) -> _Name:
     return "functions", f"{namespace['namespace']}.{name}".lower()
 
 
-def _names_behind(value: Any) -> Iterable[_Name]:
-    return [name for written, _, _ in sites_in(value) for name in _names_in(to_expression(written))]
+def _expressions_in(value: Any) -> list[Any]:
+    return [written for written, _, _ in sites_in(value)]
 
 
 @lru_cache(maxsize=20_000)  # Real files repeat their expressions.
-def _names_in(node: Expr) -> frozenset[_Name]:
-    calls = calls_in(node, _NAMING)
+def _names_in(written: Any) -> frozenset[_Name]:
+    calls = calls_in(to_expression(written), _NAMING)
     return frozenset(("functions", c.name.lower()) if "." in c.name else (c.name, named_by(c, c.name)) for c in calls)

@@ -168,8 +168,9 @@ def _deployment(key: Any, properties: dict[str, Any], folder: Folder, found: Fin
         result = fold_json(entry, folder, name, has_loops=True)
         folded[name] = _spelled_out(result.written)
         options = options_of(result.value)
-        if all(type(option) is dict and option.keys() <= {"value"} for option in options):
-            value = carried(either(option.get("value") for option in options))
+        values = [option.get("value") for option in options if type(option) is dict and option.keys() <= {"value"}]
+        if len(values) == len(options):
+            value = carried(either(values) if values[1:] else values[0])
             arguments[name.lower()] = Argument(value, result.risk == SAFE)
         else:  # It may be a Key Vault reference.
             arguments[name.lower()] = Argument(ANYTHING, False)

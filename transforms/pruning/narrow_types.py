@@ -20,14 +20,13 @@ _NOT_OF_THE_TYPE = ("defaultValue", "metadata")
 _BARE = frozenset({"type", *_NOT_OF_THE_TYPE})
 
 
-def narrow_types(level: Level, known: Specialization, types: Types) -> Level:
-    """`types` are those of the level before it was pruned."""
+def narrow_types(level: Level, known: Specialization) -> Level:
     narrowed = {}
     for name, entry in level.template.get("parameters", {}).items():
         if entry.keys() <= _BARE:
             continue
         value, _, declared = known.given(name.lower())
-        if (schema := _left_to_check([value], declared, types)) is not declared.written:
+        if (schema := _left_to_check([value], declared, known.types)) is not declared.written:
             narrowed[name] = schema | {key: entry[key] for key in _NOT_OF_THE_TYPE if key in entry}
             if "defaultValue" in declared.schema and "defaultValue" not in entry:
                 del narrowed[name]

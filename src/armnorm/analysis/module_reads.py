@@ -11,6 +11,7 @@ from armnorm.diagnostics import Path
 from armnorm.expressions.access import Use, uses_in
 from armnorm.expressions.names import READS, SECURE_OUTPUTS, functions
 from armnorm.expressions.nodes import TRUE, Call, Expr, calls_in, is_call, replace_calls
+from armnorm.expressions.values import is_computed
 from armnorm.template.structure import (
     DEPLOYMENT_TYPE,
     Resource,
@@ -59,6 +60,8 @@ def module_reads(level: Level, addressees: Addressees, keys: list[Any]) -> Modul
     for _, resource in entries(level.resources):
         if any("template" in deployment_properties(child) for _, child in resources_in(resource)):
             found.afar.update(WHOLE_INTERFACE)  # A module that is a resource's child is not looked into.
+        if is_computed(deployment_properties(resource).get("template")):
+            found.afar.update(WHOLE_INTERFACE)  # Nor is a template that an expression gives.
     return found
 
 

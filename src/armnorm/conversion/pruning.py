@@ -130,10 +130,13 @@ class Pruner:
         reads = module_reads(level, addressees, keys)
         self._kept_everywhere |= reads.afar
         modules = self._modules(original, level, keys, folding, reads.own)
-        level = drop_arguments(level, {key: (each.template, each.lost_parameters) for key, each in modules.items()})
+        changed = {
+            key: (each.template, each.lost_parameters) for key, each in modules.items() if each.origin is not None
+        }
+        level = drop_arguments(level, changed)
         keeps_parameters = known.arguments is None or PARAMETERS in read
         tidied = drop_unused_declarations(level, known, keeps_parameters=keeps_parameters)
-        tidied = tidied if keeps_parameters else narrow_types(tidied, known, original.types)
+        tidied = tidied if keeps_parameters else narrow_types(tidied, known)
         tidied = drop_unused_extensions(drop_unused_types(tidied)).printed()
         if (
             "languageVersion" in tidied.template

@@ -37,6 +37,13 @@ _BOUND = COPY_INDEXES | LAMBDAS
 # ARM makes a read before it evaluates anything around it, unless an `if` that it can decide by then skips the read.
 _LATE = LATE | LAMBDAS | USER_DEFINED
 _LAMBDA_CALLS = 2_000
+_SHORT_CONSTANTS = {  # by type and truth
+    (NoneType, False): NULL,
+    (bool, True): TRUE,
+    (bool, False): FALSE,
+    (list, False): EMPTY_ARRAY,
+    (dict, False): EMPTY_OBJECT,
+}
 
 
 class Folded:
@@ -81,9 +88,9 @@ class Folder:
         if (folded := known.get(node)) is None:
             folded = self._call(node) if type(node) is Call else self._access(node)  # type: ignore[arg-type]
             if folded.risk == SAFE:  # What can fail stays, for ARM to fail on.
-                if calls_of(folded.node) & READS:
+                if node.calls & READS and calls_of(folded.node) & READS:
                     folded = Folded(folded.node, folded.value, ASKS)
-                elif constant := _short_constant(folded.value):
+                elif constant := _SHORT_CONSTANTS.get((type(folded.value), bool(folded.value))):
                     folded = Folded(constant, folded.value, SAFE)
             known[node] = folded
         return folded
@@ -256,11 +263,3 @@ def _is_well_formed(function: Call) -> bool:
 def _with_args(node: Call, args: list[Folded]) -> Call:
     nodes = tuple([arg.node for arg in args])
     return node if nodes == node.args else Call(node.name, nodes)
-
-
-def _short_constant(value: Any) -> Call | None:
-    if value is None or type(value) is bool:
-        return NULL if value is None else TRUE if value else FALSE
-    if type(value) is list or type(value) is dict:
-        return None if value else EMPTY_ARRAY if type(value) is list else EMPTY_OBJECT
-    return None

@@ -16,7 +16,7 @@ from armnorm.analysis.partial.values import (
     options_of,
 )
 from armnorm.expressions.names import PARAMETERS
-from armnorm.expressions.nodes import Expr, call, calls_of, is_call
+from armnorm.expressions.nodes import Expr, call, calls_of, is_call, new_node
 from armnorm.expressions.syntax import is_expression, parse
 from armnorm.expressions.values import to_expression, to_value, unescape
 from armnorm.functions import Undecided
@@ -39,21 +39,24 @@ class FoldedJson(NamedTuple):
 
 def fold_json(written: Any, folder: Folder, key: str = "", *, has_loops: bool = False) -> FoldedJson:
     """`key` is the one it stands under. ARM expands `copy` in variables and in `properties`: they have loops."""
+    value, risk = written, SAFE
     if type(written) is str:
-        if not is_expression(written):
-            return FoldedJson(written, unescape(written), SAFE)
-        folded = folder.fold(node := parse(written))
-        if folded.node == node or (key.lower() in _FED_BY_PARAMETER and not calls_of(folded.node) & PARAMETERS):
-            return FoldedJson(written, folded.value, folded.risk)
-        return FoldedJson(as_json(folded.node), folded.value, folded.risk)
-    if type(written) is dict:
-        return _fold_object(written, folder, key, has_loops)
-    if type(written) is list:
-        items = [fold_json(item, folder, has_loops=has_loops) for item in written]
-        risk = max([item.risk for item in items], default=SAFE)
-        return FoldedJson([item.written for item in items], [item.value for item in items], risk)
-    is_exact = written is None or type(written) is bool or (type(written) is int and abs(written) < 2**63)
-    return FoldedJson(written, written if is_exact else ANYTHING, SAFE)
+        if is_expression(written):
+            folded = folder.fold(node := parse(written))
+            value, risk = folded.value, folded.risk
+            if folded.node != node and (key.lower() not in _FED_BY_PARAMETER or calls_of(folded.node) & PARAMETERS):
+                written = as_json(folded.node)
+        else:
+            value = unescape(written)
+    elif type(written) is dict:
+        written, value, risk = _fold_object(written, folder, key, has_loops)
+    elif type(written) is list:
+        if items := [fold_json(item, folder, has_loops=has_loops) for item in written]:
+            written, value, risks = map(list, zip(*items, strict=True))
+            risk = max(risks)
+    elif not (written is None or type(written) is bool or (type(written) is int and abs(written) < 2**63)):
+        value = ANYTHING
+    return new_node(FoldedJson, (written, value, risk))
 
 
 def as_json(node: Expr) -> Any:
@@ -63,14 +66,14 @@ def as_json(node: Expr) -> Any:
     return to_value(node)
 
 
-def _fold_object(holder: dict[str, Any], folder: Folder, outer_key: str, has_loops: bool) -> FoldedJson:
+def _fold_object(holder: dict[str, Any], folder: Folder, outer_key: str, has_loops: bool) -> tuple[Any, Any, int]:
     written: dict[str, Any] = {}
     value: dict[str, Any] = {}
     risk = SAFE
     for key, member in holder.items():
         if type(member) is list and key.lower() == "copy":
             if not has_loops or not (loops := loops_in(holder, member)):
-                return FoldedJson(holder, OBJECT, RISKY)
+                return holder, OBJECT, RISKY
             folded = {loop["name"]: fold_loop(loop, folder) for loop in loops}
             value |= {name: loop.value for name, loop in folded.items()}
             risk = max(risk, *(loop.risk for loop in folded.values()))
@@ -87,7 +90,7 @@ def _fold_object(holder: dict[str, Any], folder: Folder, outer_key: str, has_loo
             )
             risk = max(risk, RISKY if key[:1] == "[" else member_risk)
     is_plain = len({key.lower() for key in value if key[:1] != "[" and key.isascii()}) == len(value)
-    return FoldedJson(written, value if is_plain else OBJECT, risk)
+    return written, value if is_plain else OBJECT, risk
 
 
 def loops_in(holder: dict[str, Any], entries: list[Any]) -> list[dict[str, Any]]:

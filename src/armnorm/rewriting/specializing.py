@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from types import NoneType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from armnorm.analysis.facts import ID_FUNCTIONS
 from armnorm.analysis.level import Level
@@ -41,12 +41,8 @@ class Argument(NamedTuple):
     is_safe: bool
 
 
-class Given(NamedTuple):
-    """What a parameter gets, before its type is checked, and whether nothing can fail up to then."""
-
-    value: Any
-    is_safe: bool
-    declared: Type
+# What a parameter gets before its type is checked, whether nothing can fail up to then, and that type.
+Given: TypeAlias = tuple[Any, bool, Type]
 
 
 def _having(**members: Any) -> Open:
@@ -67,7 +63,7 @@ _CONTEXT: dict[str, tuple[Any, tuple[str, ...]]] = {
     "newGuid": (STRING, _ANYWHERE),
     "utcNow": (STRING, _ANYWHERE),
 }
-_LEFT_OUT = Argument(None, True)
+_LEFT_OUT, _UNKNOWN = Argument(None, True), Argument(ANYTHING, False)
 
 
 class Specialization:
@@ -77,7 +73,7 @@ class Specialization:
         self, level: Level, arguments: Mapping[str, Argument] | None, module_at: Callable[[str], Level | None]
     ) -> None:
         self.arguments = arguments
-        self.folder = Folder(self)
+        self.folder, self.types = Folder(self), level.types
         self._level, self._module_at = level, module_at
         self._scope = scope_of(level.template)
         self._declared = {name.lower(): declared for name, declared in level.types.parameters.items()}
@@ -102,16 +98,16 @@ class Specialization:
     def given(self, name: str) -> Given:
         if name not in self._given:
             declared = self._declared[name]
-            self._given[name] = Given(ANYTHING, False, declared)  # as a default that reads itself finds it
-            if self.arguments is not None:
-                value, is_safe = self.arguments.get(name, _LEFT_OUT)
-                # Null selects the default, as does an argument that is left out.
-                if "defaultValue" in declared.schema and NoneType in kinds_of(value):
-                    default = fold_json(declared.schema["defaultValue"], self.folder)
-                    is_own = "defaultValue" in declared.written
-                    value = either([*unless_null(value), carried(default.value) if is_own else ANYTHING])
-                    is_safe = is_safe and is_own and default.risk == SAFE
-                self._given[name] = Given(value, is_safe, declared)
+            value, is_safe = _UNKNOWN if self.arguments is None else self.arguments.get(name, _LEFT_OUT)
+            # Null selects the default, as does an argument that is left out.
+            if self.arguments is not None and "defaultValue" in declared.schema and NoneType in kinds_of(value):
+                self._given[name] = ANYTHING, False, declared  # as a default that reads itself finds it
+                _, default, risk = fold_json(declared.schema["defaultValue"], self.folder)
+                is_own = "defaultValue" in declared.written
+                default = carried(default) if is_own else ANYTHING
+                value = default if value is None else either([*unless_null(value), default])
+                is_safe = is_safe and is_own and risk == SAFE
+            self._given[name] = value, is_safe, declared
         return self._given[name]
 
     def is_no_check(self, parameter: str) -> bool:
@@ -129,7 +125,7 @@ class Specialization:
                 folded = FoldedJson(written, ANYTHING, RISKY)
             else:
                 folded = fold_json(written, self.folder, name, has_loops=True)
-            self._variables[name] = folded._replace(value=carried(folded.value))
+            self._variables[name] = FoldedJson(folded.written, carried(folded.value), folded.risk)
         return self._variables[name]
 
     def answer(self, node: Call, args: list[Any]) -> Outcome:
@@ -137,7 +133,7 @@ class Specialization:
         if (name := named_by(node, "parameters")) in self._declared:
             if name not in self._parameters:
                 value, _, declared = self.given(name)
-                self._parameters[name] = as_declared(value, declared, self._level.types)
+                self._parameters[name] = as_declared(value, declared, self.types)
             return self._parameters[name], SAFE
         if (name := named_by(node, "variables")) in self.definitions:
             value = self.variable(name).value

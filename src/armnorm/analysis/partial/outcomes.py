@@ -45,6 +45,7 @@ _ATOMS = frozenset({NoneType, bool, int, str, Open})
 _BOOLS, _INTS, _STRINGS, _ARRAYS, _OBJECTS = (ONLY[kind] for kind in (bool, int, str, list, dict))
 _SIZED = _STRINGS | _ARRAYS | _OBJECTS
 _PIECES = Open(_ARRAYS, item=STRING)  # what `split` gives, which is never empty
+_MAKING_FLOATS = ("json", "base64tojson", "float")
 _COMPARISONS = ("less", "lessorequals", "greater", "greaterorequals")
 # The result, and each list of argument kinds for which the function never fails. The last kind may repeat.
 _SIGNATURES: dict[str, tuple[Any, list[tuple[Kinds, ...]]]] = {
@@ -100,7 +101,8 @@ def _outcome_of_all(name: str, args: Sequence[Any]) -> Outcome:
 
 def _outcome_of_one(name: str, args: Sequence[Any]) -> Outcome:
     try:
-        return member(*args) if name == ACCESS else apply(name, args), SAFE
+        value = member(*args) if name == ACCESS else apply(name, args)
+        return _without_floats(value) if name in _MAKING_FLOATS else value, SAFE
     except Failure:
         return _FAILS, RISKY
     except Undecided:
@@ -108,6 +110,13 @@ def _outcome_of_one(name: str, args: Sequence[Any]) -> Outcome:
             return _RULES[name](*args)
     result, signatures = _SIGNATURES.get(name, (ANYTHING, []))
     return result, _unless(any(_takes(signature, args) for signature in signatures))
+
+
+def _without_floats(value: Any) -> Any:
+    """The engine's versions differ on whether 1.0 equals 1."""
+    if type(value) is dict:
+        return {key: _without_floats(each) for key, each in value.items()}
+    return list(map(_without_floats, value)) if type(value) is list else ANYTHING if type(value) is float else value
 
 
 def _unless(is_safe: bool) -> int:

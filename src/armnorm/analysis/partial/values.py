@@ -1,7 +1,7 @@
 """A partly known value is plain JSON with an `Open` or an `Either` wherever deployment decides."""
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from types import NoneType
 from typing import Any, TypeAlias
 
@@ -23,6 +23,7 @@ KIND_OF_TYPE: dict[str | None, type] = {
 }
 MAX_OPTIONS = 64
 _MAX_PARTS = 5_000
+_PLAIN_SCALARS = ALL_KINDS - {list, dict}
 
 
 class Open(Unknown):
@@ -71,6 +72,7 @@ REPORTED = Open(ALL_KINDS)
 BOOL, INT, STRING, ARRAY, OBJECT = (any_of(ONLY[kind]) for kind in (bool, int, str, list, dict))
 
 
+@lru_cache(maxsize=1024)  # Each read of a parameter, or of a member, asks again.
 def of_type(declared: Type | None) -> Open:
     if declared is None or declared.kind is None or declared.first_fault():
         return ANYTHING
@@ -90,13 +92,15 @@ def kinds_of(value: Any) -> Kinds:
 
 
 def is_among(value: Any, kinds: Kinds) -> bool:
-    return all(option is REPORTED or kinds_of(option) <= kinds for option in options_of(value))
+    if type(value) is Either:
+        return all(is_among(option, kinds) for option in value.options)
+    return value is REPORTED or kinds_of(value) <= kinds
 
 
 def either(values: Iterable[Any]) -> Any:
     distinct: dict[object, Any] = {}
     for value in values:
-        for option in options_of(value):
+        for option in value.options if type(value) is Either else (value,):
             if type(option) is list or type(option) is dict:  # Comparing these would cost more than it saves.
                 distinct[len(distinct) if option else type(option)] = option
             else:
@@ -145,20 +149,22 @@ def member_of(holder: Open, key: str) -> Any:
 
 def carried(value: Any, *, reported: Open = ANYTHING) -> Any:
     """`value` as a variable or another level may hold it. Values share parts, so a huge one is forgotten."""
+    if type(value) in _PLAIN_SCALARS:
+        return value
     budget = _MAX_PARTS
 
     def copied(part: Any) -> Any:
         nonlocal budget
-        if (budget := budget - 1) < 0:
-            raise Undecided
-        if type(part) is dict:
-            return {key: copied(member) for key, member in part.items()}
-        if type(part) is list:
-            return [copied(item) for item in part]
+        if type(part) is dict or type(part) is list:
+            if (budget := budget - len(part)) < 0:
+                raise Undecided
+            if type(part) is list:
+                return [item if type(item) in _PLAIN_SCALARS else copied(item) for item in part]
+            return {key: each if type(each) in _PLAIN_SCALARS else copied(each) for key, each in part.items()}
         if type(part) is Either:
-            return Either(tuple(map(copied, part.options)))
+            return Either(tuple(copied(list(part.options))))
         if type(part) is Open and (part.members or part.item is not ...):
-            return Open(part.kinds, part.declared, copied(part.item))
+            return Open(part.kinds, part.declared, *copied([part.item]))
         return reported if part is REPORTED else part
 
     try:
@@ -169,8 +175,10 @@ def carried(value: Any, *, reported: Open = ANYTHING) -> Any:
 
 def fingerprint(value: Any) -> object:
     """Equal for two carried values of which the same is known."""
+    if type(value) is str or value is None:
+        return value
     if type(value) is dict:
-        return dict, *value, *map(fingerprint, value.values())
+        return dict, len(value), *value, *map(fingerprint, value.values())
     if type(value) is list:
         return list, *map(fingerprint, value)
     if type(value) is Either:
