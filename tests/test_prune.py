@@ -280,6 +280,8 @@ def test_a_template_that_an_expression_gives_may_read_any_output():
     body = template([reader(x=f"[[reference(resourceId('{DEPLOYMENTS}', 'm'), '2022-09-01').outputs.b.value]")])
     root = template([module("m", TWO_OUTPUTS), module("n", "[variables('body')]")], variables={"body": body})
     assert "b" in pruned(root)["resources"][0]["properties"]["template"]["outputs"]
+    body["resources"] = [reader(x="[[resourceGroup().id]")]
+    assert "outputs" not in pruned(root)["resources"][0]["properties"]["template"]
 
 
 @pytest.mark.parametrize("number", ["json('1.0')", "float('1')", "json('[1.0]')[0]"])

@@ -10,14 +10,15 @@ from armnorm.analysis.mentions import conjuncts
 from armnorm.diagnostics import Path
 from armnorm.expressions.access import Use, uses_in
 from armnorm.expressions.names import READS, SECURE_OUTPUTS, functions
-from armnorm.expressions.nodes import TRUE, Call, Expr, calls_in, is_call, replace_calls
-from armnorm.expressions.values import is_computed
+from armnorm.expressions.nodes import TRUE, Call, Expr, calls_in, calls_of, is_call, named_by, replace_calls
+from armnorm.expressions.values import is_computed, to_expression, unescape
 from armnorm.template.structure import (
     DEPLOYMENT_TYPE,
     Resource,
     deployment_properties,
     entries,
     is_deployment,
+    lower_keys,
     resources_in,
 )
 from armnorm.template.walk import READING_SECTIONS
@@ -60,9 +61,19 @@ def module_reads(level: Level, addressees: Addressees, keys: list[Any]) -> Modul
     for _, resource in entries(level.resources):
         if any("template" in deployment_properties(child) for _, child in resources_in(resource)):
             found.afar.update(WHOLE_INTERFACE)  # A module that is a resource's child is not looked into.
-        if is_computed(deployment_properties(resource).get("template")):
-            found.afar.update(WHOLE_INTERFACE)  # Nor is a template that an expression gives.
+        if is_computed(body := deployment_properties(resource).get("template")):
+            held = lower_keys(level.template.get("variables")).get(
+                named_by(to_expression(body), "variables") or "", body
+            )
+            found.afar.update(WHOLE_INTERFACE if _may_read(held) else ())
     return found
+
+
+def _may_read(held: Any) -> bool:
+    """A template that is held as a value has its expressions escaped. A part that is computed may be anything."""
+    if type(held) is dict or type(held) is list:
+        return any(map(_may_read, [*held, *held.values()] if type(held) is dict else held))
+    return is_computed(held) or (type(held) is str and bool(calls_of(to_expression(unescape(held))) & READS))
 
 
 def _is_on(module: Resource, use: Use, path: Path, level: Level) -> bool:

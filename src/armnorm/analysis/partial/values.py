@@ -158,9 +158,9 @@ def carried(value: Any, *, reported: Open = ANYTHING) -> Any:
         if type(part) is dict or type(part) is list:
             if (budget := budget - len(part)) < 0:
                 raise Undecided
-            if type(part) is list:
-                return [item if type(item) in _PLAIN_SCALARS else copied(item) for item in part]
-            return {key: each if type(each) in _PLAIN_SCALARS else copied(each) for key, each in part.items()}
+            if type(part) is dict:
+                return {key: each if type(each) in _PLAIN_SCALARS else copied(each) for key, each in part.items()}
+            return [item if type(item) in _PLAIN_SCALARS else copied(item) for item in part]
         if type(part) is Either:
             return Either(tuple(copied(list(part.options))))
         if type(part) is Open and (part.members or part.item is not ...):
