@@ -15,7 +15,7 @@ from armnorm.expressions.bindings import COPY_INDEX, fresh_name
 from armnorm.expressions.nodes import Expr, call
 from armnorm.expressions.values import to_expression
 from armnorm.rewriting.context import Context, Transform
-from armnorm.rewriting.helper_deployments import helper_deployment
+from armnorm.rewriting.helper_deployments import empty_loop
 from armnorm.template.structure import Resource, lower_keys, without
 
 _PLACE = ("scope", "subscriptionId", "resourceGroup")
@@ -36,7 +36,7 @@ def chain_serial_loops(level: Level, context: Context) -> Level:
             context.report("ARM110", message, ("resources", symbol, "copy"), "put the index into the name")
             continue
         start = fresh_name(f"{symbol}::start", lower_keys(level.resources))
-        changed[start] = _start(level, symbol, start)
+        changed[start] = empty_loop(level.template, start)
         changed[symbol] = resource | {
             "copy": without(resource["copy"], "mode", "batchSize"),
             "dependsOn": [*resource.get("dependsOn", ()), *_previous_batch(symbol, start, size)],
@@ -60,9 +60,3 @@ def _previous_batch(symbol: str, start: str, size: int) -> Iterator[Expr]:
     for offset in range(size):
         item = Target(symbol, call("add", first, offset) if offset else first)
         yield call("if", call("less", COPY_INDEX, size), start, item.spelled())
-
-
-def _start(level: Level, symbol: str, start: str) -> Resource:
-    """An entry of `dependsOn` cannot be empty. A loop without items is what comes closest."""
-    comment = f"Deploys nothing. The first batch of '{symbol}' names this in place of a batch before it."
-    return helper_deployment(level.template, "start", symbol, comment, {}, copy={"name": start, "count": 0})

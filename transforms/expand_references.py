@@ -8,9 +8,10 @@ Where the count is not constant, a helper deployment collects the items through 
 from collections import defaultdict
 from contextlib import suppress
 
+from armnorm.analysis.dependencies import Dependencies
 from armnorm.analysis.facts import condition_of
 from armnorm.analysis.level import Level
-from armnorm.analysis.mentions import Mention
+from armnorm.analysis.mentions import Mention, has_items
 from armnorm.analysis.symbols import Symbols, Target
 from armnorm.diagnostics import Path, Problem
 from armnorm.expressions.access import Keys, only_members, replace_uses, uses_in
@@ -19,7 +20,7 @@ from armnorm.expressions.names import functions
 from armnorm.expressions.nodes import TRUE, Call, Expr, call, calls_in, get, is_call, named_by
 from armnorm.expressions.values import to_expression
 from armnorm.rewriting.context import Context, Transform
-from armnorm.rewriting.helper_deployments import helper_deployment, helper_output
+from armnorm.rewriting.helper_deployments import empty_loop, helper_deployment, helper_output
 from armnorm.rewriting.relays import is_in_history, with_outputs_shown
 from armnorm.template.structure import Resource, Template, is_deployment, lower_keys
 from armnorm.template.walk import READING_SECTIONS
@@ -67,11 +68,13 @@ def expand_references(level: Level, context: Context) -> Level:
         item = _item(symbols, node, Target(symbol, call("copyIndex", "items")), members[node])
         helper = fresh_name(f"{symbol}::items", lower_keys(resources))
         resources[helper] = _collector(level.template, symbol, helper, item, dependencies.demand(symbol, reads), secure)
-        # A resource also waits for the items that it does not read. No other wait is added: one for an empty loop
-        # would have 1.0 check what that loop depends on.
         skips_items = not members[node] or condition_of(resources[symbol]) != TRUE
-        if skips_items and any(read.owner for read in reads):
-            resources[helper] |= {"dependsOn": [symbol]}
+        if skips_items and (loop := symbols.loop(symbol)) and not all(_names_it(dependencies, each) for each in reads):
+            # A resource also waits for the items that it does not read. To wait for an empty loop would have 1.0 check
+            # what that loop depends on.
+            nothing = fresh_name(f"{symbol}::start", lower_keys(resources))
+            resources[nothing] = empty_loop(level.template, nothing)
+            resources[helper] |= {"dependsOn": [call("if", has_items(loop), symbol, nothing)]}
         expanded[node] = get(helper_output(helper, "loop", secure=secure), "items")
 
     def rewrite(expression: Expr, path: Path) -> Expr:
@@ -79,6 +82,13 @@ def expand_references(level: Level, context: Context) -> Level:
 
     result = context.rewrite(level.with_section("resources", resources), _REFERENCES, rewrite, READING_SECTIONS)
     return with_outputs_shown(level, result)
+
+
+def _names_it(dependencies: Dependencies, read: Mention) -> bool:
+    """The reader waits for the whole loop by itself, as an output does, and any resource that Bicep wrote."""
+    return not read.owner or any(
+        entry.target == read.target and not entry.tests for entry in dependencies.of[read.owner]
+    )
 
 
 def _item(symbols: Symbols, references: Call, target: Target, members: list[Keys]) -> Expr:

@@ -67,6 +67,12 @@ def helper_deployment(
     return {key: value for key, value in helper.items() if value is not None}
 
 
+def empty_loop(parent: Template, symbol: str) -> Resource:
+    """An entry of `dependsOn` cannot be empty. A loop without items is what comes closest."""
+    comment = "Deploys nothing. A `dependsOn` names this where it has nothing to wait for."
+    return helper_deployment(parent, "start", symbol, comment, {}, copy={"name": symbol, "count": 0})
+
+
 def _finished(body: Template) -> Template:
     """arm-ttk blocks an output that names a secure parameter, so the outputs read those through variables."""
     declared = body.get("parameters", {}).items()
