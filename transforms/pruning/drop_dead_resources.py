@@ -38,9 +38,7 @@ def drop_dead_resources(level: Level, dead: Collection[Any], addressees: Address
         [key for key in resources if key not in dead and key not in existing]
     )
     remaining = {key: kept[key] for key in resources if key in kept}
-    return level.with_section("resources", remaining if level.is_symbolic else list(remaining.values())), list(
-        remaining
-    )
+    return level.with_resources(remaining), list(remaining)
 
 
 class _Graph:

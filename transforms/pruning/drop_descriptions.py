@@ -15,7 +15,7 @@ def drop_descriptions(level: Level) -> Level:
         if section in template:
             template[section] = {name: without(entry, "metadata") for name, entry in template[section].items()}
     resources = {key: _undescribed(resource) for key, resource in entries(template["resources"])}
-    return level.with_template(template | {"resources": resources if level.is_symbolic else list(resources.values())})
+    return level.with_template(template).with_resources(resources)
 
 
 def _undescribed(holder: dict[str, Any]) -> dict[str, Any]:

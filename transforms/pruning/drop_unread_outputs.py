@@ -40,8 +40,7 @@ def drop_unread_outputs(level: Level, read: Container[str], risks: Mapping[str, 
     ]
     if not unread:
         return level
-    kept = without(level.template["outputs"], *unread)
-    return level.with_section("outputs", kept) if kept else level.with_template(without(level.template, "outputs"))
+    return level.with_remaining("outputs", without(level.template["outputs"], *unread))
 
 
 def _is_answered(use: Use, tests: tuple[Expr, ...], loop: Loop | None, level: Level, addressees: Addressees) -> bool:

@@ -17,7 +17,7 @@ from armnorm.expressions.names import PARAMETERS, USER_DEFINED, VARIABLES
 from armnorm.expressions.nodes import calls_in, named_by
 from armnorm.expressions.values import to_expression
 from armnorm.rewriting.specializing import Specialization
-from armnorm.template.structure import entries, lower_keys, without
+from armnorm.template.structure import entries, functions_in, lower_keys, without
 from armnorm.template.walk import READING_SECTIONS, sites_in
 
 # A section, and a name in it in lower case. The name is None where it is computed.
@@ -82,9 +82,8 @@ def _held(level: Level, known: Specialization) -> dict[_Name | None, list[Any]]:
         for name, entry in template.get("parameters", {}).items():
             held["parameters", name.lower()] += _expressions_in(without(entry, "metadata", "allowedValues"))
     held[None] += _expressions_in(always)
-    for namespace in template.get("functions", ()):
-        for name, function in namespace["members"].items():
-            held[_key(namespace, name)] += _expressions_in(without(function, "metadata"))
+    for name, _, function in functions_in(template):
+        held["functions", name] += _expressions_in(without(function, "metadata"))
     return held
 
 

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from armnorm.analysis.graphs import reachable
 from armnorm.analysis.level import Level
-from armnorm.template.structure import Template, lower_keys, without
+from armnorm.template.structure import Template, lower_keys
 
 
 def drop_unused_types(level: Level) -> Level:
@@ -20,7 +20,7 @@ def drop_unused_types(level: Level) -> Level:
     declarations = [template.get(section) for section in ("parameters", "outputs", "functions")]
     used = reachable(_types_named_in(declarations), lambda name: _types_named_in(by_name.get(name)))
     kept = {name: schema for name, schema in definitions.items() if name.lower() in used}
-    return level.with_section("definitions", kept) if kept else level.with_template(without(template, "definitions"))
+    return level.with_remaining("definitions", kept)
 
 
 def points_into_interface(template: Template) -> bool:

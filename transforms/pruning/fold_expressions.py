@@ -18,7 +18,15 @@ from armnorm.expressions.values import is_computed, to_expression
 from armnorm.rewriting.folding import EMPTY_ARRAY, Folder
 from armnorm.rewriting.folding_json import as_json, fold_count, fold_json, fold_loop, with_count
 from armnorm.rewriting.specializing import Argument, Specialization
-from armnorm.template.structure import Resource, Template, deployment_properties, entries, lower_keys, without
+from armnorm.template.structure import (
+    Resource,
+    Template,
+    deployment_properties,
+    empty_template,
+    entries,
+    lower_keys,
+    without,
+)
 from armnorm.template.walk import sites_of_entry
 
 # What says which resource it is, and when its turn comes.
@@ -44,12 +52,11 @@ def fold_expressions(level: Level, known: Specialization) -> tuple[Level, Findin
     resources = {
         key: _resource(key, each, level.template, known.folder, found) for key, each in entries(level.resources)
     }
-    template["resources"] = resources if level.is_symbolic else list(resources.values())
     if "outputs" in template:
         template["outputs"] = {}
         for name, declared in level.types.outputs.items():
             template["outputs"][name], found.output_risks[name] = _output(declared, known.folder)
-    return level.with_template(template), found
+    return level.with_template(template).with_resources(resources), found
 
 
 def _variables(variables: dict[str, Any], known: Specialization) -> dict[str, Any]:
@@ -151,8 +158,7 @@ def _emptied(resource: Resource) -> Resource:
     header = {name: written for name, written in resource.items() if name in _HEADER}
     if properties := deployment_properties(resource):
         schema = lower_keys(properties.get("template")).get("$schema", SCHEMAS["resourceGroup"])
-        body = {"$schema": schema, "contentVersion": "1.0.0.0", "resources": []}
-        header["properties"] = {"mode": "Incremental", "template": body}
+        header["properties"] = {"mode": "Incremental", "template": empty_template(schema)}
     return header
 
 

@@ -136,6 +136,10 @@ class Level:
     def with_section(self, name: str, holder: Any) -> "Level":
         return Level(self.template | {name: holder}, self)
 
+    def with_resources(self, by_key: dict[Any, Any]) -> "Level":
+        """An array stays an array."""
+        return self.with_section("resources", by_key if self.is_symbolic else list(by_key.values()))
+
     def with_remaining(self, name: str, holder: Any) -> "Level":
         """Like `with_section`, but a section that is now empty goes."""
         return self.with_section(name, holder) if holder else self.with_template(without(self.template, name))

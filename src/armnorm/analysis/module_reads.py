@@ -24,8 +24,8 @@ from armnorm.template.structure import (
 from armnorm.template.walk import READING_SECTIONS
 
 # These stand among the names of outputs: for all of them, and for the module's parameters.
-ALL_OUTPUTS, PARAMETERS = "<outputs>", "<parameters>"
-WHOLE_INTERFACE = frozenset({ALL_OUTPUTS, PARAMETERS})
+ALL_OUTPUTS, ALL_PARAMETERS = "<outputs>", "<parameters>"
+WHOLE_INTERFACE = frozenset({ALL_OUTPUTS, ALL_PARAMETERS})
 _SELF: tuple[list[str], ...] = ([], ["properties"], ["properties", "parameters"], ["properties", "template"])
 _EMPTY, _DEPLOYMENT = functions("empty"), functions("deployment")
 
@@ -97,7 +97,7 @@ def _names_read(use: Use) -> set[str]:
         keys = keys[1:]
     if keys[:1] == ["outputs"]:
         return set(keys[1:2]) or {ALL_OUTPUTS}
-    return {PARAMETERS} if keys[:1] == ["parameters"] else set() if keys else set(WHOLE_INTERFACE)
+    return {ALL_PARAMETERS} if keys[:1] == ["parameters"] else set() if keys else set(WHOLE_INTERFACE)
 
 
 def reads_itself(level: Level) -> bool:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from armnorm.analysis.addressees import Addressees
 from armnorm.analysis.level import Level
-from armnorm.analysis.module_reads import ALL_OUTPUTS, PARAMETERS, WHOLE_INTERFACE, module_reads, reads_itself
+from armnorm.analysis.module_reads import ALL_OUTPUTS, ALL_PARAMETERS, WHOLE_INTERFACE, module_reads, reads_itself
 from armnorm.analysis.partial.values import fingerprint
 from armnorm.analysis.resource_ids import with_true_schema
 from armnorm.diagnostics import Problem, Refusal
@@ -134,7 +134,7 @@ class Pruner:
             key: (each.template, each.lost_parameters) for key, each in modules.items() if each.origin is not None
         }
         level = drop_arguments(level, changed)
-        keeps_parameters = known.arguments is None or PARAMETERS in read
+        keeps_parameters = known.arguments is None or ALL_PARAMETERS in read
         tidied = drop_unused_declarations(level, known, keeps_parameters=keeps_parameters)
         tidied = tidied if keeps_parameters else narrow_types(tidied, known)
         tidied = drop_unused_extensions(drop_unused_types(tidied)).printed()
@@ -156,7 +156,7 @@ class Pruner:
             for old_key, (key, _) in zip(keys, entries(level.resources), strict=True)
         }
         parameters, outputs = (_lost(section, original.template, template) for section in ("parameters", "outputs"))
-        wholes = [name for name, lost in ((PARAMETERS, parameters), (ALL_OUTPUTS, outputs)) if lost]
+        wholes = [name for name, lost in ((ALL_PARAMETERS, parameters), (ALL_OUTPUTS, outputs)) if lost]
         below = (each.lost_outputs for each in modules.values())
         is_final = all(each.is_final for each in modules.values()) and not _may_yet_go(folding, keys)
         return Pruned(template, origin, parameters, outputs.union(wholes, *below), afar, is_final)

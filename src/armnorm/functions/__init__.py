@@ -5,9 +5,9 @@ Results share parts with their arguments, and nothing is changed in place.
 """
 
 from armnorm.functions.lambdas import Lambda
-from armnorm.functions.laziness import LAZY, branch_taken, settles
+from armnorm.functions.laziness import LAZY
 from armnorm.functions.members import member
-from armnorm.functions.table import FUNCTIONS, TAKE_LAMBDAS, apply, apply_lazily, check_arity, derives
+from armnorm.functions.table import FUNCTIONS, TAKE_LAMBDAS, apply, apply_lazily, derives
 from armnorm.functions.values import Failure, Undecided, Unknown
 
 __all__ = [
@@ -20,9 +20,6 @@ __all__ = [
     "Unknown",
     "apply",
     "apply_lazily",
-    "branch_taken",
-    "check_arity",
     "derives",
     "member",
-    "settles",
 ]
