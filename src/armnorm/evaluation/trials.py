@@ -19,7 +19,7 @@ from armnorm.reading.source import dump
 
 Verdict = Literal["equivalent", "different", "inconclusive"]
 Arguments = dict[str, Any]
-_MAX_FLIPS = 20
+_STEPS_FOR_FLIPS = 100_000
 _Evaluate = Callable[[Program, Arguments, Target, Assumptions], Trace]
 
 
@@ -52,6 +52,7 @@ class Pair:
         self.programs, self.target, self.steps = (before, after), target, 0
         self._on_progress, self._sets = on_progress, 0
         self._flipped: set[Symbolic] = set()
+        self._steps_of_flips = 0
         self._is_one_template = not before.read_file and dump(before.document) == dump(after.document)
 
     def evaluated(
@@ -89,10 +90,11 @@ class Pair:
             yield "if run-time values are empty or false", self._run(old, new, contrary)
         # Two different tests get the same answer in both of those runs.
         for test in likely.one_sided:
-            if test not in self._flipped and len(self._flipped) < _MAX_FLIPS:
+            if test not in self._flipped and self._steps_of_flips < _STEPS_FOR_FLIPS:
                 self._flipped.add(test)
-                flipped = Assumptions(guess_counts=True, flipped=test)
-                yield f"depending on {spelled(test)}", self._run(old, new, flipped)
+                start, outcome = self.steps, self._run(old, new, Assumptions(guess_counts=True, flipped=test))
+                self._steps_of_flips += self.steps - start
+                yield f"depending on {spelled(test)}", outcome
 
     def _run(self, old: Arguments, new: Arguments, assumptions: Assumptions) -> Outcome:
         def both() -> Outcome:
