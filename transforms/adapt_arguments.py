@@ -48,7 +48,9 @@ def adapt_arguments(level: Level, context: Context) -> Level:
                 changes.append((adapted, (*path, "parameters"), False))
         elif arguments and module.boxed_parameters:
             context.report(
-                "ARM111", f"the arguments are computed, and '{first}' has to be boxed", (*path, "parameters")
+                "ARM111",
+                f"the arguments are computed, and '{first}' has to be wrapped in an object",
+                (*path, "parameters"),
             )
         elif arguments:
             changes.append((_with_flags(to_expression(arguments), module, level), (*path, "parameters"), False))

@@ -37,10 +37,14 @@ CASES = {
         Case(
             "rewrites-away-the-variables-that-only-an-unused-existing-resource-read",
             template(
-                {"store": existing("[variables('name')]"), "r": reader(v="[variables('shared')]")},
+                {
+                    "store": existing("[concat(variables('name'), variables('mayFail'))]"),
+                    "r": reader(v="[variables('shared')]"),
+                },
                 parameters={"on": BOOL},
                 variables={
-                    "name": "[concat(variables('shared'), variables('parts')[0])]",
+                    "name": "[format('{0}{1}', variables('shared'), empty(variables('parts')))]",
+                    "mayFail": "[split(resourceGroup().id, '/')[4]]",
                     "shared": "a",
                     "neverUsed": "b",
                     "copy": [loop("parts", 1, input="c")],

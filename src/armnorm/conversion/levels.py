@@ -117,7 +117,7 @@ class _Converter:
     def _boxes_out_of_reach(self, kept: Level) -> Iterator[Diagnostic]:
         names = self._elsewhere.changed_outputs
         for path in reads_from_afar(kept, names) if names else ():
-            message = "this module stays as it is, and may read another one's output, which has to be boxed"
+            message = "this module stays as it is, and may read another one's output, which has to be wrapped"
             yield diagnostic("ARM111", message, path, "have that module's parent pass the value on")
 
     def _linked(self, template: Template) -> dict[Path, Interface]:

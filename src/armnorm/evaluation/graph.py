@@ -10,10 +10,13 @@ from armnorm.diagnostics.limits import ARM_SECTION_ENTRIES
 from armnorm.evaluation.errors import Failure, Inconclusive, Malformed, Stop, Unaddressable, at
 from armnorm.evaluation.places import Place, id_key, name_segments, placed, resource_id
 from armnorm.evaluation.planning import PlannedRead
-from armnorm.evaluation.scope import Scope
+from armnorm.evaluation.scope import Scope, parsed
 from armnorm.evaluation.terms import text
 from armnorm.evaluation.trace import Record, Risk
 from armnorm.evaluation.values import Symbolic, carrying_secrets_of, expect, is_op
+from armnorm.expressions.names import COPY_INDEXES
+from armnorm.expressions.nodes import calls_of
+from armnorm.expressions.syntax import is_expression
 from armnorm.template.structure import Resource, Template, entries, is_deployment, lower_keys
 
 _PLACE_KEYS = ("subscriptionId", "resourceGroup", "scope")
@@ -262,7 +265,8 @@ class Graph:
 
 
 def _entries_without_index(declared: Resource) -> Iterator[tuple[int, str]]:
-    return ((at, entry) for at, entry in enumerate(declared.get("dependsOn", ())) if "copyindex(" not in entry.lower())
+    written = enumerate(declared.get("dependsOn", ()))
+    return ((at, each) for at, each in written if not (is_expression(each) and calls_of(parsed(each)) & COPY_INDEXES))
 
 
 def _string(value: Any) -> Any:

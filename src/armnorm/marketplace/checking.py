@@ -80,6 +80,7 @@ def main_of(offer: Offer) -> str:
         return main_name(offer) if isinstance(offer, Folder) else offer.main()
     except Refusal as refusal:
         hint = "name the folder that holds the template, or check the zip that `armnorm package --main FILE` builds"
+        hint = hint if isinstance(offer, Folder) else "put the template at the top of the zip, and not in a folder"
         raise Refusal(found._replace(hint=hint) for found in refusal.diagnostics) from None
 
 

@@ -99,7 +99,7 @@ class _Converter:
         levels = {name: levels_in(self._selection.templates[name].document) for name in self.done}
         of_linked = {output for name in changed for output in self.done[name].interface.changed_outputs}
         of_modules = {name: _outputs_not_kept(levels[name], done) for name, done in self.done.items()}
-        message = "this may read a deployment of another file or level, whose output is changed or pruned"
+        message = "this may read a deployment of another file or module, whose output is changed or pruned"
         hint = "have that deployment's parent pass the value on"
         for name in self.done:
             if outputs := of_linked.union(*(names for other, names in of_modules.items() if other != name)):

@@ -76,7 +76,8 @@ class Offer:
         """The main template."""
         if not (found := usual_templates(self)):
             message = "there is no mainTemplate, main or azuredeploy here, as .json or .bicep"
-            raise file_refusal("ARM501", message, self.path, "name the folder that holds the template, or the file")
+            hint = "name the folder that holds the template, or the file; in a zip it has to be at the top"
+            raise file_refusal("ARM501", message, self.path, hint)
         if found[1:]:
             raise file_refusal("ARM509", f"the template could be {' or '.join(found)}", self.path, "name the file")
         return found[0]
@@ -144,7 +145,10 @@ class Folder(Offer):
             with os.scandir(directory) as entries:
                 return [entry for entry in entries if not entry.name.startswith(".")]
         except OSError as error:
-            raise file_refusal("ARM001", f"cannot read the folder: {error.strerror}", self.place_of(name)) from None
+            hint = "name the offer's folder; unzip a package first" if isinstance(error, NotADirectoryError) else ""
+            raise file_refusal(
+                "ARM001", f"cannot read the folder: {error.strerror}", self.place_of(name), hint
+            ) from None
 
 
 def _is_visible(target: Path, root: Path, ancestors: frozenset[Path]) -> bool:

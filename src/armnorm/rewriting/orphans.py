@@ -1,4 +1,4 @@
-"""Drops the variables whose only readers a transform has removed, because arm-ttk blocks an unused variable."""
+"""Drops the variables whose only readers a transform has removed, because arm-ttk warns of an unused variable."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from armnorm.analysis.graphs import reachable
 from armnorm.analysis.level import Level
 from armnorm.diagnostics import Path
-from armnorm.expressions.names import VARIABLES, functions
+from armnorm.expressions.names import VARIABLES
 from armnorm.expressions.nodes import Expr, names_read
 from armnorm.template.structure import property_loops
 
@@ -14,7 +14,7 @@ _COMPUTED = ""  # stands for a name that is not a literal
 
 
 def without_orphans(before: Level, after: Level, also_read: Iterable[Expr] = ()) -> Level:
-    """A variable that was unused to begin with stays. So does one that can call `fail()`: ARM evaluates them all."""
+    """A variable that was unused to begin with stays. So does one that can fail: ARM evaluates them all."""
     variables = after.template.get("variables")
     if not variables or after is before:
         return after
@@ -24,7 +24,8 @@ def without_orphans(before: Level, after: Level, also_read: Iterable[Expr] = ())
     was_read = set().union(*_variable_reads(before).values(), *map(_names_read, also_read))
     if unread.isdisjoint(was_read):
         return after
-    failing = (_reader(after, site.path) for site in after.sites(functions("fail"), ["variables"]))
+    defining = after.sites(sections=["variables"])
+    failing = (_reader(after, site.path) for site in defining if not after.facts.cannot_fail(site.node))
     kept = reachable([None, *(after.facts.variables.keys() - was_read), *failing], reads.__getitem__)
     if _COMPUTED in kept:
         return after

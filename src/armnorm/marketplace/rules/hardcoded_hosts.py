@@ -45,6 +45,6 @@ RULE = Rule(
         "take it from `environment()`, or from a parameter",
         "DeploymentTemplate Must Not Contain Hardcoded Uri",
     ),
-    "Other clouds have other hosts. Only a level's own `parameters` may name one, and descriptions and comments count.",
+    "Other clouds have other hosts. Only a template's own `parameters` may name one. Descriptions and comments count.",
     match,
 )
