@@ -4,8 +4,7 @@ from typing import Any
 
 from armnorm.conversion.levels import Conversion, converted
 from armnorm.conversion.options import Options
-from armnorm.diagnostics import Diagnostic, Refusal, as_written, has_errors
-from armnorm.diagnostics.codes import CODES
+from armnorm.diagnostics import Diagnostic, Refusal, as_written, has_errors, strict_failure
 from armnorm.diagnostics.limits import ARM_TEMPLATE_BYTES, deep_input_allowed
 from armnorm.reading.source import dump
 from armnorm.template.documents import require_template
@@ -43,7 +42,5 @@ def refuse_if_needed(diagnostics: list[Diagnostic], options: Options) -> list[Di
     if has_errors(diagnostics):
         raise Refusal(diagnostics)
     if options.strict and (first := next((found for found in diagnostics if found.severity == "warning"), None)):
-        message = f"--strict turns the warning {first.code} into a failure"
-        failure = first._replace(code="ARM308", message=message, hint=CODES["ARM308"].hint, rule=None)
-        raise Refusal([*diagnostics, failure])
+        raise Refusal([*diagnostics, strict_failure(first)])
     return diagnostics
