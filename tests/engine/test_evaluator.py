@@ -68,6 +68,13 @@ def test_folder(engine, convert, case_folder, record_property):
         record_property("tally", f"verify -p says {verdict}")
 
 
+def test_generated_parameter_sets(convert, case_folder, record_property):
+    original = template_in(case_folder)
+    verdict = armnorm.verify(original, converted_or_skipped(convert, original)).verdict
+    assert verdict != "different"
+    record_property("tally", f"verify with generated sets says {verdict}")
+
+
 def test_no_broken_conversion_is_equivalent(engine, convert, case_folder, record_property):
     """Each kind of mutation once, at one of its places."""
     original, random = template_in(case_folder), Random(case_folder.name)
