@@ -7,7 +7,7 @@ from armnorm.marketplace.inspection.documents import Spot
 from armnorm.marketplace.inspection.offer import Inspected
 from armnorm.marketplace.inspection.powershell import Crash, like, member, text_of
 from armnorm.reading.source import dump
-from armnorm.transforms.default_nullable_parameters import UNSET, UNSET_INT
+from armnorm.template.stand_ins import UNSET, UNSET_INT
 
 
 def name_of(spot: Spot) -> str:

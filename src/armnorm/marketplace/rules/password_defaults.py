@@ -9,7 +9,7 @@ from armnorm.marketplace.inspection.documents import Finding, children
 from armnorm.marketplace.inspection.offer import Inspected
 from armnorm.marketplace.inspection.powershell import key_of, member, members
 from armnorm.marketplace.inspection.rule import Rule
-from armnorm.transforms.default_nullable_parameters import UNSET
+from armnorm.template.stand_ins import UNSET
 
 _ENDINGS = ("password", "passwd", "pwd", "passphrase", "secret", "accountkey")
 _SWITCHES = ("true", "false", "yes", "no", "enabled", "disabled", "none")
