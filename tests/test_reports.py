@@ -133,3 +133,11 @@ def test_colour_is_for_terminals(armnorm_command, save, no_color, is_coloured):
     assert (b"\x1b[" in os.read(terminal, 4096)) == is_coloured
     os.close(terminal)
     os.close(stderr)
+
+
+@pytest.mark.parametrize("style", ["text", "github", "azure-pipelines"])
+def test_what_concerns_the_whole_file_has_no_path(armnorm_command, save, style):
+    said = armnorm_command(save(template({"a": site("a")})), "--prune", "--format", style).stderr
+    assert "ARM309" in said
+    assert "at @" not in said
+    assert "at the root" not in said

@@ -25,7 +25,7 @@ def summary(command: str, report: Report, lines: list[str]) -> Iterator[str]:
     problems = [
         (
             f"{found.severity} {found.code}",
-            f"{found.file}:{found.line} {place_of(found, repeats)}",
+            " ".join([f"{found.file}:{found.line}", *place_of(found, repeats)]),
             found.message,
             help_of(found),
         )

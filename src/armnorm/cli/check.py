@@ -13,6 +13,7 @@ from armnorm.cli.report import Report, refused, reporting
 from armnorm.conversion.options import Options
 from armnorm.diagnostics import Refusal
 from armnorm.diagnostics.codes import NO_1_0_FORM
+from armnorm.diagnostics.wording import counted
 from armnorm.reading.files import Input, readable
 from armnorm.reading.offers import is_offer, open_offer
 
@@ -93,7 +94,7 @@ def _check_offer(path: str, options: Options, service_catalog: bool) -> Report:
     offer = open_offer(path)
     ok, diagnostics = judged(offer, options, service_catalog)
     errors = sum(found.severity == "error" for found in diagnostics)
-    verdict = "no blocker found" if ok else f"{errors} {'blocker' if errors == 1 else 'blockers'}"
+    verdict = "no blocker found" if ok else counted(errors, "blocker")
     if home := posixpath.dirname(main_of(offer)):
         verdict += f" in {readable(home)}"
     data = {"file": offer.name, "ok": ok, "convertible": None}

@@ -12,6 +12,7 @@ from armnorm.cli.options import compact_option, conversion_options, report_optio
 from armnorm.cli.output import finish
 from armnorm.cli.report import Report, reporting
 from armnorm.conversion.options import Options
+from armnorm.diagnostics.wording import counted
 from armnorm.marketplace.packaging import Package, PackageOptions, build
 from armnorm.marketplace.tracking import deployment_name
 from armnorm.reading.compiling import current_compilation
@@ -72,7 +73,7 @@ def _shortened(left_out: dict[str, str]) -> list[str]:
     lines = [
         name + (f" ({left_out[name]})" if left_out[name] else "")
         if name in left_out
-        else f"{name} ({size:,} {'file' if size == 1 else 'files'})"
+        else f"{name} ({counted(size, 'file')})"
         for name, size in groups.items()
     ]
     rest = len(lines) - _MAX_LISTED

@@ -9,6 +9,7 @@ import click
 
 from armnorm.diagnostics import Diagnostic, Refusal
 from armnorm.diagnostics.codes import UNUSABLE_FILE
+from armnorm.diagnostics.wording import counted
 from armnorm.reading.compiling import current_compilation
 
 _Arguments = ParamSpec("_Arguments")
@@ -69,8 +70,14 @@ def grouped(diagnostics: Iterable[Diagnostic]) -> list[tuple[Diagnostic, int]]:
     return [(group[0], len(group) - 1) for group in groups.values()]
 
 
-def place_of(found: Diagnostic, repeats: int) -> str:
-    return f"at {found.path}" + (f" (and in {repeats} more {'place' if repeats == 1 else 'places'})" if repeats else "")
+def place_of(found: Diagnostic, repeats: int) -> list[str]:
+    """One phrase, or none if the file says it all."""
+    more = f" (and in {counted(repeats, 'more place')})" if repeats else ""
+    return [f"at {found.path if found.keys else 'the root'}{more}"] if found.keys or repeats else []
+
+
+def _details(found: Diagnostic, repeats: int) -> list[str]:
+    return [*place_of(found, repeats), f"help: {help_of(found)}"]
 
 
 def help_of(found: Diagnostic) -> str:
@@ -83,8 +90,7 @@ def as_text(diagnostics: Iterable[Diagnostic], *, colour: bool) -> list[str]:
         label = f"{found.severity} {found.code}"
         label = click.style(label, fg=_COLOURS[found.severity], bold=True) if colour else label
         lines.append(f"{inert(f'{found.file}:{found.line}:{found.column}')}: {label}: {inert(found.message)}")
-        details = [place_of(found, repeats)] if found.keys or repeats else []
-        details.append(f"help: {help_of(found)}")
+        details = _details(found, repeats)
         lines += (inert(f"  {detail}") for detail in (details if found.severity == "error" else ["; ".join(details)]))
     return lines
 
@@ -97,7 +103,7 @@ def as_annotations(diagnostics: Iterable[Diagnostic]) -> list[str]:
     for found, repeats in grouped(diagnostics):
         level = "notice" if found.severity == "note" else found.severity
         place = f"file={escaped(str(found.file), '%:,')},line={found.line},col={found.column}"
-        text = "%0A".join(map(escaped, (found.message, place_of(found, repeats), f"help: {help_of(found)}")))
+        text = "%0A".join(map(escaped, (found.message, *_details(found, repeats))))
         lines.append(f"::{level} {place},title={found.code}::{text}")
     return lines
 
@@ -110,7 +116,7 @@ def as_logging_commands(diagnostics: Iterable[Diagnostic]) -> list[str]:
 
     lines = []
     for found, repeats in grouped(diagnostics):
-        text = f"{found.message}; {place_of(found, repeats)}; help: {help_of(found)}"
+        text = "; ".join([found.message, *_details(found, repeats)])
         if found.severity == "note":
             lines.append(inert(f"{found.file}:{found.line}:{found.column}: note {found.code}: {text}"))
             continue

@@ -6,6 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from armnorm.diagnostics.wording import counted
+
 if TYPE_CHECKING:
     from armnorm.evaluation.changes import Diff
     from armnorm.evaluation.coverage import Coverage
@@ -93,10 +95,6 @@ def as_mermaid(expansion: dict[str, Any]) -> Iterator[str]:
 def _label(resource_id: str) -> str:
     short = re.sub(r"^[^<]*/providers/", "", resource_id)
     return re.sub(r"[^\w ./-]", lambda match: f"#{ord(match[0])};", short)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _basis(coverage: "Coverage") -> str:

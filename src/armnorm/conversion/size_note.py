@@ -3,6 +3,7 @@
 from typing import Any
 
 from armnorm.diagnostics import Diagnostic, diagnostic
+from armnorm.diagnostics.wording import counted
 from armnorm.reading.source import dump
 from armnorm.template.structure import Template, entries, lower_keys
 
@@ -12,8 +13,7 @@ def size_note(before: Template, after: Template) -> Diagnostic:
 
 
 def _measured(template: Template) -> str:
-    modules = _modules_in(template)
-    return f"{len(dump(template)):,} bytes and {modules:,} module{'' if modules == 1 else 's'}"
+    return f"{len(dump(template)):,} bytes and {counted(_modules_in(template), 'module')}"
 
 
 def _modules_in(holder: Any) -> int:
