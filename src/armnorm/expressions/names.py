@@ -1,4 +1,4 @@
-"""The functions that ARM has, and sets of them that are cheap to test: each function is one bit of an `int`."""
+"""The functions that ARM has, and sets of them that are cheap to test: each is an `int` with a bit for a function."""
 
 from functools import lru_cache
 from typing import TypeAlias
@@ -23,24 +23,29 @@ SECURE_OUTPUTS = "listOutputsWithSecureValues"
 # Function names ignore case. The parser spells them one way, so that the rest of the code can compare with ==.
 SPELLING = {name.lower(): name for name in (*IN_1_0, *_LOWERED, "listKeys", SECURE_OUTPUTS)}
 
+# The functions that something searches for. The rest share a bit, because an `int` of over 30 bits is much slower.
+_SEARCHED = """
+    parameters variables copyIndex lambda lambdaVariables reference references resourceInfo deployment resourceGroup
+    coalesce equals empty newGuid utcNow resourceId subscriptionResourceId tenantResourceId extensionResourceId
+""".split()  # noqa: SIM905
 ANY: Functions = -1
-LIST, USER_DEFINED, UNKNOWN = 1, 2, 4
-_BITS = {name: 8 << position for position, name in enumerate((*IN_1_0, *_LOWERED))}
+_OTHER, LIST, USER_DEFINED, UNKNOWN, ZONES = 1, 2, 4, 8, 16
+_OWN_BITS = {name: 32 << position for position, name in enumerate(_SEARCHED)}
+_BITS = {name: ZONES if name.startswith(("toLogicalZone", "toPhysicalZone")) else _OTHER for name in IN_1_0} | _OWN_BITS
 
 
 @lru_cache(maxsize=4096)
 def function_bit(name: str) -> Functions:
-    """Every `list*` function has the same bit. So has every user-defined one, and every other."""
+    """Every `list*` function has the same bit. So has every user-defined one, and every unknown one."""
     return _BITS.get(name) or (USER_DEFINED if "." in name else LIST if name[:4].lower() == "list" else UNKNOWN)
 
 
 def functions(*names: str) -> Functions:
-    return sum(_BITS[name] for name in set(names))
+    return sum(_OWN_BITS[name] for name in set(names))
 
 
 PARAMETERS, VARIABLES, COPY_INDEXES = functions("parameters"), functions("variables"), functions("copyIndex")
 LAMBDAS = functions("lambda", "lambdaVariables")
 # ARM answers these by asking a resource provider.
 READS = functions("reference", "references") | LIST
-ZONES = functions("toLogicalZone", "toLogicalZones", "toPhysicalZone", "toPhysicalZones")
 LATE = READS | ZONES  # These run during the deployment, so no condition may call them.

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias, TypeGuard
 
-from armnorm.expressions.names import ANY, Functions, function_bit
+from armnorm.expressions.names import ANY, Functions, function_bit, functions
 
 new_node = tuple.__new__
 CACHE_SIZE = 50_000  # Real files repeat their expressions, so what is worked out about one is kept.
@@ -42,7 +42,8 @@ class Access(_AccessFields):
     __slots__ = ()
 
     def __new__(cls, base: "Expr", key: "Expr", dotted: bool) -> "Access":
-        return new_node(cls, (base, key, dotted, calls_of(base) | calls_of(key)))
+        calls = (base.calls if isinstance(base, tuple) else 0) | (key.calls if isinstance(key, tuple) else 0)
+        return new_node(cls, (base, key, dotted, calls))
 
 
 Expr: TypeAlias = str | int | Call | Access
@@ -142,7 +143,7 @@ def strings_in(node: Expr) -> list[str]:
 @lru_cache(maxsize=CACHE_SIZE)
 def names_read(node: Expr, function: str) -> frozenset[str | None]:
     """The lower-case names that `node` gives to `parameters` or the like. None stands for a computed one."""
-    return frozenset([named_by(each, function) for each in calls_in(node, function_bit(function))])
+    return frozenset([named_by(each, function) for each in calls_in(node, functions(function))])
 
 
 def map_children(node: Expr, change: Callable[[Expr], Expr]) -> Expr:
@@ -183,15 +184,20 @@ def replace_calls(node: Expr, change: Callable[[Call], Expr], wanted: Functions 
 
 
 def _replaced(node: Call | Access, change: Callable[[Call], Expr], wanted: Functions) -> Expr:
-    if isinstance(node, Call):
-        args, is_changed = [], False
-        for arg in node.args:
-            if isinstance(arg, tuple) and arg.calls & wanted and (new := _replaced(arg, change, wanted)) is not arg:
-                arg, is_changed = new, True
-            args.append(arg)
+    if type(node) is Call:
+        name, args, _ = node
+        own = calls = function_bit(name)
+        replaced, is_changed = [], False
+        for arg in args:
+            if isinstance(arg, tuple):
+                if arg.calls & wanted and (new := _replaced(arg, change, wanted)) is not arg:
+                    arg, is_changed = new, True
+                calls |= arg.calls if isinstance(arg, tuple) else 0
+            replaced.append(arg)
         if is_changed:
-            node = Call(node.name, tuple(args))
-        return change(node) if function_bit(node.name) & wanted else node
+            node = new_node(Call, (name, tuple(replaced), calls))
+        return change(node) if own & wanted else node
+    assert type(node) is Access
     base = replace_calls(node.base, change, wanted)
     key = node.key if node.dotted else replace_calls(node.key, change, wanted)
     return node if base is node.base and key is node.key else Access(base, key, node.dotted)

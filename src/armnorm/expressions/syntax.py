@@ -1,13 +1,13 @@
 """Text to nodes and back."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
-from itertools import islice
 from typing import TypeGuard
 
 from armnorm.diagnostics import Problem
 from armnorm.diagnostics.limits import MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_LENGTH
-from armnorm.expressions.names import READS, SPELLING, function_bit
+from armnorm.expressions.names import READS, SPELLING, Functions, function_bit
 from armnorm.expressions.nodes import CACHE_SIZE, Access, Call, Expr, children, new_node
 
 # A call with no argument or one plain string, such as parameters('name'), is one token: most calls are.
@@ -19,6 +19,7 @@ _TOKEN = re.compile(
     r"|[\w$]++(?:\((?:'[^']*+')?\)|(?:\s*+\.\s*+[\w$]++)?\s*+\()?"
     r"|\S"
 )
+_INDEX = "["  # stands where the name of the open call does
 
 
 def is_expression(value: object) -> TypeGuard[str]:
@@ -51,16 +52,20 @@ def _print(node: Expr) -> str:
 
 
 @lru_cache(maxsize=CACHE_SIZE)
-def _operand(token: str) -> Expr | None:
-    """A literal or a one-token call. For `name(`, the call without its arguments."""
+def _operand(token: str) -> tuple[Expr | None, str, Functions]:
+    """A literal or a one-token call, or else the function that the token opens. Last, what it calls."""
     if token[0] == "'":
-        return token[1:-1].replace("''", "'") if len(token) > 1 else None
+        return token[1:-1].replace("''", "'") if len(token) > 1 else None, "", 0
     name, bracket, rest = token.partition("(")
     if bracket and name:
         name = "".join(name.split())
         name = SPELLING.get(name.lower(), name)
-        return _without_arguments(name) if rest == ")" else Call(name, (rest[1:-2],) if rest else ())
-    return int(token) if token[-1] in "0123456789" and token[0] in "+-0123456789" and len(token) <= 20 else None
+        if not rest:
+            return None, name, function_bit(name)
+        node = _without_arguments(name) if rest == ")" else Call(name, (rest[1:-2],))
+        return node, "", node.calls
+    is_number = token[-1] in "0123456789" and token[0] in "+-0123456789" and len(token) <= 20
+    return int(token) if is_number else None, "", 0
 
 
 @lru_cache(maxsize=CACHE_SIZE)
@@ -70,38 +75,42 @@ def parse(text: str) -> Expr:
         raise Problem("ARM005", f"the expression is longer than {MAX_EXPRESSION_LENGTH:,} characters")
     tokens = _TOKEN.findall(text, 1, len(text) - 1)
     node: Expr | None = None  # None while a value is expected
-    name = ""  # the open call, or "["
+    name, calls = "", 0  # the open call, and what it has called so far
     items: list[Expr] = []  # its arguments, or the indexed value
-    outer: list[tuple[str, list[Expr]]] = []
-    for number, token in enumerate(tokens):
+    outer: list[tuple[str, list[Expr], Functions]] = []
+    for token in (rest := iter(tokens)):
         if node is None:
-            node = _operand(token)
-            if node is None:
+            node, opened, called = _operand(token)
+            if opened:
+                outer.append((name, items, calls))
+                name, items, calls = opened, [], 0
+            elif node is None:
                 if token != ")" or items or not name:
-                    raise _malformed(text, number, "a closing quote" if token == "'" else "a value")
-                node = _without_arguments(name)
-                name, items = outer.pop()
-            elif token[-1] == "(" and type(node) is Call:
-                outer.append((name, items))
-                name, items, node = node.name, [], None
-        elif token == "," and name and name != "[":
+                    raise _malformed(text, rest, "a closing quote" if token == "'" else "a value")
+                node, called = _without_arguments(name), calls
+                name, items, calls = outer.pop()
+            calls |= called
+        elif token == "," and name and name is not _INDEX:
             items.append(node)
             node = None
-        elif token == ")" and name and name != "[":
-            node = Call(name, (*items, node))
-            name, items = outer.pop()
+        elif token == ")" and name and name is not _INDEX:
+            items.append(node)
+            node, called = new_node(Call, (name, tuple(items), calls)), calls
+            name, items, calls = outer.pop()
+            calls |= called
         elif token[0] == "." and len(token) > 1 and isinstance(node, tuple):
             node = new_node(Access, (node, token[1:].lstrip(), True, node.calls))
         elif token == "[" and isinstance(node, tuple):
-            outer.append((name, items))
-            name, items, node = "[", [node], None
-        elif token == "]" and name == "[":
+            outer.append((name, items, calls))
+            name, items, node = _INDEX, [node], None
+        elif token == "]" and name is _INDEX:
             node = Access(items[0], node, False)
-            name, items = outer.pop()
+            name, items, calls = outer.pop()
+            calls |= node.calls
         else:
-            raise _malformed(text, number, _closer(name))
+            raise _malformed(text, rest, _closer(name))
     if node is None or name:
-        raise _malformed(text, len(tokens), "a value" if node is None else _closer(name))
+        raise _malformed(text, None, "a value" if node is None else _closer(name))
     if len(tokens) > MAX_EXPRESSION_DEPTH and depth_of(node) > MAX_EXPRESSION_DEPTH:
         raise Problem("ARM005", f"the expression is nested more than {MAX_EXPRESSION_DEPTH} deep")
     return node
@@ -121,11 +130,11 @@ def depth_of(node: Expr) -> int:
 
 
 def _closer(name: str) -> str:
-    return "the end" if not name else "']'" if name == "[" else "',' or ')'"
+    return "the end" if not name else "']'" if name is _INDEX else "',' or ')'"
 
 
-def _malformed(text: str, token_number: int, expected: str) -> Problem:
+def _malformed(text: str, later_tokens: Iterable[str] | None, expected: str) -> Problem:
     # The text may hold a secret, so the message gives a position and no excerpt.
-    token = next(islice(_TOKEN.finditer(text, 1, len(text) - 1), token_number, None), None)
-    position = token.start() + 1 if token else len(text)
+    starts = [token.start() + 1 for token in _TOKEN.finditer(text, 1, len(text) - 1)]
+    position = len(text) if later_tokens is None else starts[-1 - len(list(later_tokens))]
     return Problem("ARM201", f"malformed expression: expected {expected} at its character {position}")

@@ -8,7 +8,7 @@ from armnorm.diagnostics import Diagnostic, Path, Problem, diagnostic
 from armnorm.diagnostics.limits import ARM_EXPRESSION_LENGTH, MAX_EXPRESSION_DEPTH
 from armnorm.expressions.bindings import claimed_name, fresh_name, lambda_names
 from armnorm.expressions.checked import bound
-from armnorm.expressions.names import PARAMETERS, READS, USER_DEFINED, function_bit
+from armnorm.expressions.names import PARAMETERS, READS, USER_DEFINED, functions
 from armnorm.expressions.nodes import (
     NULL,
     Call,
@@ -29,7 +29,7 @@ from armnorm.expressions.values import to_expression
 from armnorm.template.structure import Template, functions_in
 
 _SHORT_ENOUGH_TO_REPEAT = 120
-_NEW_EACH_TIME = function_bit("newGuid") | function_bit("utcNow")
+_NEW_EACH_TIME = functions("newGuid", "utcNow")
 _MAX_STEPS = 200_000
 
 
