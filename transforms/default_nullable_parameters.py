@@ -15,15 +15,15 @@ from armnorm.analysis.level import Level
 from armnorm.analysis.null_defaults import null_defaults
 from armnorm.analysis.types import Schema
 from armnorm.expressions.bindings import fresh_name
-from armnorm.expressions.nodes import CACHE_SIZE, NULL, Expr, all_in_turn, call, get, is_null, negate, try_get
+from armnorm.expressions.nodes import CACHE_SIZE, NULL, Expr, all_in_turn, call, negate
 from armnorm.expressions.values import to_expression
 from armnorm.rewriting.context import Context, Transform
+from armnorm.rewriting.left_out import was_left_out
 from armnorm.rewriting.parameter_reads import read_through_variables
+from armnorm.template.stand_ins import UNSET, UNSET_INT
 from armnorm.template.structure import lower_keys, without
 from armnorm.template.walk import SECTIONS
 
-UNSET = "__unset__"
-UNSET_INT = -(2**53 - 1)  # The portal reads numbers as JavaScript does.
 _GUID_LENGTH = 36
 _MAX_PADDING = 256
 
@@ -49,7 +49,7 @@ def default_nullable_parameters(level: Level, context: Context) -> Level:
         elif context.is_root:
             parameters[name] = _admitting(declared, ordinary)
             is_default = call("equals", call("parameters", name), to_expression(ordinary))
-            decoded[name] = _null_if(all_in_turn(is_default, _was_left_out(name)), name)
+            decoded[name] = _null_if(all_in_turn(is_default, was_left_out(name)), name)
         else:
             flags[name.lower()] = flag = fresh_name(f"{name}IsSet", lower_keys(written | parameters))
             parameters[name], parameters[flag] = _admitting(declared, ordinary), {"type": "bool", "defaultValue": False}
@@ -71,16 +71,6 @@ def _ordinary_default(name: str, declared: Schema) -> bool | str | None:
 def _is_location(name: str, declared: Schema) -> bool:
     """arm-ttk allows it no other literal default than an empty one."""
     return declared["type"] == "string" and name.lower() == "location"
-
-
-def _was_left_out(name: str) -> Expr:
-    """`deployment()` has what the caller gave, unless a link gave it. An `expression` hides whether it was null."""
-    given = try_get(get(call("deployment"), "properties"), "parameters")
-    entry = call("coalesce", try_get(given, name), call("createObject"))
-    cannot_tell = call("or", is_null(given), call("contains", entry, "expression"))
-    message = f"Cannot tell whether the parameter {name} was left out. Pass the parameters in the request, as values."
-    is_empty = is_null(call("coalesce", try_get(entry, "value"), try_get(entry, "reference")))
-    return call("if", cannot_tell, call("fail", message), is_empty)
 
 
 def _with_stand_in(name: str, declared: Schema) -> tuple[Schema, Expr]:

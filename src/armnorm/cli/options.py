@@ -6,8 +6,7 @@ from typing import Any, TypeVar
 import click
 
 from armnorm.cli.bicep_option import bicep_option
-from armnorm.conversion.options import Options
-from armnorm.rewriting.context import LOSSES
+from armnorm.conversion.options import LOSSES, Options
 
 _Command = TypeVar("_Command", bound=Callable[..., None])
 

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Callable, Iterable
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from armnorm.analysis.interface import Interface
 from armnorm.diagnostics.codes import CODES
-from armnorm.rewriting.context import LOSSES
 from armnorm.template.structure import Resource, Template
 
+if TYPE_CHECKING:  # `check` on an offer needs nothing of `analysis`.
+    from armnorm.analysis.interface import Interface
+
+LOSSES = ("null-outputs", "no-retries", "nested-2.0", "no-checks")
 # Given a deployment with a `templateLink`, and its normalized level: the interface of the converted template.
-Links: TypeAlias = Callable[[Resource, Template], Interface | None]
+Links: TypeAlias = Callable[[Resource, Template], "Interface | None"]
 
 
 class Options(NamedTuple):

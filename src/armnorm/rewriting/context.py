@@ -1,7 +1,7 @@
 """What a transform knows beyond the level in its hands, and where it reports."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
 from armnorm.analysis.interface import Interface
 from armnorm.analysis.level import Level, Rewrite
@@ -12,9 +12,6 @@ from armnorm.reading.source import private_copy, unshared
 from armnorm.template.normalizing import normalized
 from armnorm.template.structure import Template
 from armnorm.template.walk import SECTIONS
-
-Loss: TypeAlias = Literal["null-outputs", "no-retries", "nested-2.0", "no-checks"]
-LOSSES: tuple[Loss, ...] = ("null-outputs", "no-retries", "nested-2.0", "no-checks")
 
 
 class Context:
