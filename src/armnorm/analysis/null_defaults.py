@@ -4,15 +4,15 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import Any
 
+from armnorm.analysis.fitting import fits
 from armnorm.analysis.level import Level
-from armnorm.analysis.types import Schema
+from armnorm.analysis.types import SECURE_TYPES, Schema, Type
 from armnorm.expressions.names import PARAMETERS, functions
 from armnorm.expressions.nodes import FALSE, TRUE, Call, Expr, call, calls_in, named_by, negate
 from armnorm.expressions.values import escape
 
 _EMPTY: dict[str, Expr] = {"string": "", "array": call("createArray"), "object": call("createObject")}
 _PLAIN: dict[Expr, Any] = {TRUE: True, FALSE: False, _EMPTY["array"]: [], _EMPTY["object"]: {}}
-_JSON_TYPES = {"string": str, "int": int, "bool": bool, "array": list, "object": dict}
 _FORGIVING = functions("coalesce", "equals", "empty")
 
 
@@ -33,7 +33,7 @@ def null_defaults(level: Level, declared: Mapping[str, Schema]) -> dict[str, Any
         if not reads[None] and len(values) == reads[name.lower()] and len(set(values)) <= 1:
             value = values[0] if values else FALSE
             value = None if value is None else _PLAIN.get(value, value)
-            if type(value) is _JSON_TYPES.get(each["type"]) and _fits(value, each):
+            if each["type"] not in SECURE_TYPES and fits(value, Type(each), null_fits=False):
                 found[name] = escape(value) if type(value) is str else value
     return found
 
@@ -44,10 +44,3 @@ def _alike_to(use: Call, kind: str) -> Expr | None:
         return _EMPTY.get(kind)
     other = use.args[1] if len(use.args) == 2 else None
     return other if use.name == "coalesce" else negate(other) if other and other in (TRUE, FALSE) else None
-
-
-def _fits(value: Any, declared: Schema) -> bool:
-    size = value if type(value) is int else len(value) if type(value) in (str, list) else 0
-    low, high = ("minValue", "maxValue") if type(value) is int else ("minLength", "maxLength")
-    is_allowed = value in declared.get("allowedValues", [value])
-    return is_allowed and str(value).isascii() and declared.get(low, size) <= size <= declared.get(high, size)
