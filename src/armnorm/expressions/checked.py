@@ -18,6 +18,16 @@ def checked(value: Expr, tests: Iterable[Expr]) -> Expr:
     return bound("checked", value, call("last", call("createArray", *tests, CHECKED)))
 
 
+def without_checks(node: Expr) -> Expr:
+    """`node`, less the tests of each check in it."""
+
+    def untested(found: Call) -> Expr:
+        tests = found.args[0] if is_call(found, "last", 1) else None
+        return CHECKED if is_call(tests, "createArray") and tests.args[-1:] == (CHECKED,) else found
+
+    return replace_calls(node, untested)
+
+
 def with_checks_cut(node: Expr, room: int) -> Expr:
     """Each check in `node` keeps as many of its first tests as fit into `room` characters."""
 
