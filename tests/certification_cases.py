@@ -228,7 +228,12 @@ CASES = {
         {"parameter": sending(parameters={"s": SECURE}, adminPassword="[parameters('s')]")},
     ),
     "ARM715": (
-        {"text": sending(administratorLogin="a"), "in-variables": sending({"v": {"adminUsername": "a"}})},
+        {
+            "text": sending(administratorLogin="a"),
+            "in-variables": sending({"v": {"adminUsername": "a"}}),
+            "in-argument": passing({"adminUsername": "a"}, "object"),
+            "empty": passing({"adminUsername": ""}, "object"),
+        },
         {"variable": sending({"v": "[parameters('location')]"}, adminUsername="[variables('v')]")},
     ),
     "ARM716": (

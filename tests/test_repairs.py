@@ -8,7 +8,7 @@ import pytest
 import armnorm
 from tests import offers
 from tests.builders import nullable, site, template
-from tests.certification_cases import LOCATION, choices, commented, main, offer, ui, write
+from tests.certification_cases import LOCATION, commented, main, offer, write
 from tests.repair_cases import DELAYED_READ, HARMLESS, KEPT, PLAIN_MEMBER, REPAIRED
 
 
@@ -79,20 +79,6 @@ def test_package_drops_comments_only_if_arm_ttk_stumbles_on_one(before, is_kept,
     armnorm.package(folder, tmp_path / "offer.zip")
     with zipfile.ZipFile(tmp_path / "offer.zip") as archive:
         assert (b"// A remark" in archive.read("mainTemplate.json")) == is_kept
-
-
-@pytest.mark.parametrize(("kind", "values"), [("string", ["a", "b"]), ("int", [1, 2]), ("array", ["a", "b"])])
-def test_the_advice_for_a_nullable_parameter_behind_choices_works(kind, values, tmp_path):
-    def pack(**keys):
-        source = template({}, parameters={"location": LOCATION, "p": nullable(kind, **keys)})
-        files = offer(source, ui(choices(*values), outputs={"p": "[basics('c')]"}))
-        return armnorm.package(write(files, tmp_path / "offer"), tmp_path / "offer.zip")
-
-    with pytest.raises(armnorm.Refusal, match="nullable parameter 'p'") as refusal:
-        pack()
-    assert "allowed values" in refusal.value.diagnostics[-1].hint
-    assert pack(allowedValues=values)
-    assert pack(defaultValue=values[:1] if kind == "array" else values[0])
 
 
 def packed_with_link(folder, linked, *resources):

@@ -1,19 +1,28 @@
-"""Whether a value may hold a secret, through variables, defaults and the arguments of module calls."""
+"""Whether a value may hold a secret, through variables, defaults and the arguments of modules and links."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from copy import copy
 from functools import cached_property
 from typing import Any, TypeAlias
 
 from armnorm.analysis.types import SECURE_TYPES, TYPE_NAMES, Type, Types
-from armnorm.diagnostics import Path
+from armnorm.diagnostics import Path, Refusal
 from armnorm.expressions.access import split_steps
 from armnorm.expressions.names import LIST, SECURE_OUTPUTS, function_bit
 from armnorm.expressions.nodes import Call, Expr, is_call, named_by
 from armnorm.expressions.values import to_expression
-from armnorm.template.modules import BODY, Module, modules_in
+from armnorm.template.modules import BODY
 from armnorm.template.normalizing import normalized
-from armnorm.template.structure import Template, lower_keys, with_loops_replaced
+from armnorm.template.structure import (
+    Resource,
+    Template,
+    deployment_properties,
+    has_inner_scope,
+    lower_keys,
+    resources_in,
+    with_loops_replaced,
+)
 
 # The members that are taken from a value, in lower case. None is an item, or a member with a computed name.
 Steps: TypeAlias = tuple[str | None, ...]
@@ -35,10 +44,12 @@ _MOST_STEPS = 16  # A variable that reads itself would add steps for ever.
 
 # Given the path of a secure parameter or output, from the root, whether the member at the steps is meant as no secret.
 IsPublic: TypeAlias = Callable[[Path, Steps], bool]
+# Given a level's path and a deployment of it that has a link: the normalized templates it may lead to, and their paths.
+Links: TypeAlias = Callable[[Path, Resource], Iterable[tuple[Path, Template]]]
 
 
 class SecretFlow:
-    """One normalized level, at the path `at`. `arguments` and `caller` are those of a module."""
+    """One normalized level, at the path `at`. `arguments` and `caller` are those of a module or a link."""
 
     def __init__(
         self,
@@ -47,17 +58,15 @@ class SecretFlow:
         at: Path = (),
         arguments: Any = None,
         caller: "SecretFlow | None" = None,
+        links: Links = lambda at, deployment: (),
     ) -> None:
         self.template, self.at = template, at
         self.parameters = lower_keys(template.get("parameters"))
         self._variables = lower_keys(_unrolled(template.get("variables")))
-        self._arguments, self._caller, self._is_public = arguments, caller, is_public
+        self._arguments, self._caller, self._is_public, self._links = arguments, caller, is_public, links
+        self._on_the_way: tuple[Path, ...] = (*caller._on_the_way, at) if caller else (at,)
         self._trusts_names = False
         self._known: dict[tuple[str, str, Steps], str | None] = {}
-
-    def of_module(self, module: Module) -> "SecretFlow":
-        arguments = module.resource["properties"].get("parameters")
-        return SecretFlow(module.body, self._is_public, (*self.at, *module.path, *BODY), arguments, self)
 
     def secret_in(self, value: Any, steps: Steps = ()) -> str | None:
         """Names the first secret that the member at `steps` may hold."""
@@ -74,8 +83,25 @@ class SecretFlow:
         return lenient
 
     @cached_property
-    def _modules(self) -> "list[SecretFlow]":
-        return [self.of_module(each._replace(body=normalized(each.body))) for each in modules_in(self.template)]
+    def callees(self) -> "list[SecretFlow]":
+        """The modules and linked templates that this level calls. A link back to a caller adds nothing."""
+        return [
+            SecretFlow(body, self._is_public, at, deployment["properties"].get("parameters"), self, self._links)
+            for deployment, at, body in self._calls(self.template, self.at)
+            if at not in self._on_the_way
+        ]
+
+    def _calls(self, holder: Template, at: Path) -> Iterator[tuple[Resource, Path, Template]]:
+        """With those in templates of outer scope, whose arguments this level evaluates."""
+        for path, resource in resources_in(holder, at):
+            properties = deployment_properties(resource)
+            if "templateLink" in properties:
+                yield from ((resource, *target) for target in self._links(self.at, resource))
+            elif type(properties.get("template")) is dict:
+                with suppress(Refusal):  # In outer scope, this level may compute a whole section.
+                    body, path = normalized(properties["template"]), (*path, *BODY)
+                    is_module = has_inner_scope(properties, holder)
+                    yield from [(resource, path, body)] if is_module else self._calls(body, path)
 
     def _secrets(self, node: Expr, steps: Steps, items: _Bindings) -> Iterator[str]:
         node, taken = split_steps(node)
@@ -115,16 +141,19 @@ class SecretFlow:
         declared = self.parameters[name]
         is_trusted = self._trusts_names and is_harmless_member(steps)
         if is_secure(declared) and not is_trusted and not self._is_public((*self.at, "parameters", name), steps):
-            spelled = next(key for key in self.template["parameters"] if key.lower() == name)
-            return f"the secure parameter '{spelled}'"
+            return f"the secure parameter '{self._spelled(name)}'"
         if "reference" in lower_keys(lower_keys(self._arguments).get(name)):
             return "a secret from a key vault"
-        passed = self._caller and self._caller._as_caller.secret_in(self._arguments, (name, "value", *steps))
-        return passed or self.secret_in(declared.get("defaultValue"), steps)
+        if self._caller and (passed := self._caller._as_caller.secret_in(self._arguments, (name, "value", *steps))):
+            return f"{passed}, passed on as '{self._spelled(name)}'"
+        return self.secret_in(declared.get("defaultValue"), steps)
+
+    def _spelled(self, name: str) -> str:
+        return str(next(key for key in self.template["parameters"] if key.lower() == name))
 
     def _returned(self, name: str, steps: Steps) -> str | None:
         """Any module that has an output of this name may be the one that is read."""
-        outputs = [(each, lower_keys(each.template.get("outputs")).get(name, {})) for each in self._modules]
+        outputs = [(each, lower_keys(each.template.get("outputs")).get(name, {})) for each in self.callees]
         for module, output in (found := [each for each in outputs if each[1]]):
             if is_secure(output) and not self._is_public((*module.at, "outputs", name), steps):
                 return "a module's secure output"

@@ -52,10 +52,8 @@ def findings(
         offer = Inspected(files, by_arm_ttk=not service_catalog)
         shipped = {document.name: document.value for document in offer.documents}
         tracers = {name: Tracer(shipped[name], each) for name, each in originals.items() if each is not None}
-        for rule in RULES:
-            for name, keys, message, hint, text, line in (
-                rule.match(offer) if rule.everywhere or not service_catalog else ()
-            ):
+        for rule in (rule for rule in RULES if rule.everywhere or not service_catalog):
+            for name, keys, message, hint, text, line, _ in rule.match(offer):
                 found = Diagnostic(rule.code, message, keys, hint or rule.meaning.hint, rule=rule.meaning)
                 if line:
                     yield name, found._replace(line=line, column=1)

@@ -19,6 +19,8 @@ from armnorm.marketplace.borrowed_modules import with_own_modules
 from armnorm.marketplace.certification import stumbles_on_comments
 from armnorm.marketplace.contents.candidates import Candidates
 from armnorm.marketplace.contents.selection import Link, Loaded, Selection
+from armnorm.marketplace.leaks import leaks
+from armnorm.marketplace.origin import Origin
 from armnorm.marketplace.preparing import prepare
 from armnorm.marketplace.remedies import IDLE_MODULE
 from armnorm.reading.offers import MAIN, UI, Offer
@@ -29,10 +31,11 @@ from armnorm.template.structure import Resource, Template, deployment_properties
 
 
 class Converted(NamedTuple):
-    """`templates` lacks those that were refused."""
+    """`templates` and `origins` lack those that were refused."""
 
     templates: dict[str, bytes]
     diagnostics: list[Diagnostic]
+    origins: dict[str, Origin]
 
 
 @deep_input_allowed()
@@ -43,14 +46,14 @@ def converted_templates(offer: Offer, options: Options) -> dict[str, bytes]:
         require_template(document := source.load())
     ui = offer.input(name).load() if (name := offer.find(UI)) else None
     selection = Selection(Candidates(offer, main, name), Loaded(source, document), ui)
-    templates, diagnostics = convert_all(selection, document, options, compact=False)
+    templates, diagnostics, _ = convert_all(selection, document, ui, options, compact=False)
     refuse_if_needed(diagnostics, options)
     return {main if name == MAIN else name: data for name, data in templates.items()}
 
 
-def convert_all(selection: Selection, main: Any, options: Options, *, compact: bool) -> Converted:
-    """`main` takes the place of the main template's document."""
-    converter = _Converter(selection, main, options._replace(strict=False))
+def convert_all(selection: Selection, main: Any, ui: Any, options: Options, *, compact: bool) -> Converted:
+    """`main` takes the place of the main template's document. `ui` is None if arm-ttk will not see it."""
+    converter = _Converter(selection, main, ui, options._replace(strict=False))
     converter.convert(MAIN)
     templates = {}
     for name, done in converter.done.items():
@@ -60,14 +63,29 @@ def convert_all(selection: Selection, main: Any, options: Options, *, compact: b
     for name, data in with_own_modules(templates, compact=compact).items():
         templates[name] = data
         converter.diagnostics += selection.templates[name].source.placed([IDLE_MODULE.note(("resources",))])
-    return Converted(templates, [*converter.diagnostics, *converter.unadapted_readers()])
+    origins = {name: Origin(done.template, selection.templates[name].document) for name, done in converter.done.items()}
+    return Converted(templates, [*converter.diagnostics, *converter.unadapted_readers()], origins)
+
+
+def leaks_across(selection: Selection, origins: dict[str, Origin], options: Options) -> Iterator[Diagnostic]:
+    """A secret is followed into the templates that a link may lead to, and back out of them."""
+
+    def targets(name: str, deployment: Resource) -> list[str]:
+        meant = _links_meant(deployment, selection.links.get(name, {}))
+        return sorted({target for link in meant.values() for target in link.targets})
+
+    by_file: dict[str, list[Diagnostic]] = {}
+    for name, found in leaks(origins, targets, root_only=options.root_only):
+        by_file.setdefault(name, []).append(found)
+    for name, of_file in by_file.items():
+        yield from selection.templates[name].source.placed(of_file)
 
 
 class _Converter:
-    def __init__(self, selection: Selection, main: Any, options: Options) -> None:
+    def __init__(self, selection: Selection, main: Any, ui: Any, options: Options) -> None:
         self.done: dict[str, Conversion] = {}
         self.diagnostics: list[Diagnostic] = []
-        self._selection, self._main, self._options = selection, main, options
+        self._selection, self._main, self._ui, self._options = selection, main, ui, options
         self._started: set[str] = set()
         self._met_unconverted = set(selection.named)
 
@@ -124,7 +142,7 @@ class _Converter:
                 return interfaces[turn % len(interfaces)]
 
             options = self._options._replace(as_module=name != MAIN, links=interface_of if links else None)
-            return prepare(document, options)
+            return prepare(document, options, self._ui if name == MAIN else None)
 
         first = converted(0)
         turns = range(1, max(open_links.values(), default=1))

@@ -16,7 +16,8 @@ from armnorm.marketplace.contents.bicep_loads import private_loads
 from armnorm.marketplace.contents.candidates import Candidates
 from armnorm.marketplace.contents.secrets import secret_in
 from armnorm.marketplace.contents.selection import Loaded, Selection
-from armnorm.marketplace.linked_templates import convert_all
+from armnorm.marketplace.leaks import beyond_arm_ttk
+from armnorm.marketplace.linked_templates import convert_all, leaks_across
 from armnorm.marketplace.offer_folder import Choice, choose
 from armnorm.marketplace.tracking import deployment_name, with_tracking
 from armnorm.reading.compiling import compiling
@@ -105,7 +106,8 @@ def build(path: str, output: str, options: Options, own: PackageOptions) -> Pack
     if sum(map(folder.size_of, copied.values())) > MAX_UNPACKED_BYTES:
         raise file_refusal("ARM005", f"the package's files add up to more than {MAX_UNPACKED_BYTES // 2**30} GB", path)
 
-    templates, of_templates = convert_all(selection, tracked, options, compact=own.compact)
+    tested_ui = None if own.service_catalog else ui.document
+    templates, of_templates, origins = convert_all(selection, tracked, tested_ui, options, compact=own.compact)
     found += [*compilation.take_warnings(), *candidates.diagnostics, *selection.diagnostics, *of_templates]
     found += [*archive.unfit_names(folder, [UI, *templates, *copied]), *_placeholders(candidates, copied)]
     if len(templates) < len(selection.templates) or any(each.code in _BEYOND_IGNORING for each in found):
@@ -115,7 +117,8 @@ def build(path: str, output: str, options: Options, own: PackageOptions) -> Pack
     found += _embedded_secrets(made)
     found += private_loads(main.source.path) if main.source.is_bicep else ()
     made |= _json_files(folder, {VIEW: copied[VIEW]} if VIEW in copied else {})
-    found += certify(made | dict(_json_files(folder, copied)), service_catalog=own.service_catalog)
+    certified = certify(made | dict(_json_files(folder, copied)), service_catalog=own.service_catalog)
+    found += beyond_arm_ttk(leaks_across(selection, origins, options), certified) + certified
     found = refuse_if_needed(list(dict.fromkeys(found)), options)
 
     contents: dict[str, archive.Content] = {name: partial(folder.open, origin) for name, origin in copied.items()}

@@ -26,10 +26,11 @@ class Remedy(NamedTuple):
     finding: str
     of_level: Repair | None = None
     of_argument: Repair | None = None
+    hint: str = "nothing to do: it deploys the same"
 
     @property
     def meaning(self) -> Code:
-        return Code("note", f"Repaired: {self.title}", "nothing to do: it deploys the same")
+        return Code("note", f"Repaired: {self.title}", self.hint)
 
     def note(self, keys: Path) -> Diagnostic:
         return Diagnostic(self.code, f"repaired: {self.title}", keys, self.meaning.hint, rule=self.meaning)
@@ -55,5 +56,11 @@ REMEDIES = (
     Remedy("ARM751", "a module's `location`, whose value is computed, is renamed", "ARM702", rename_location),
     Remedy("ARM752", "a default of `location` that is no region is respelled", "ARM702", respell_location_default),
 )
-# This one depends on several files, so it is no part of a template's rounds.
+# These depend on several files, so they are no part of a template's rounds.
 IDLE_MODULE = Remedy("ARM753", "a linked template got a module that is never deployed", "ARM702")
+BLANK_DEFAULT = Remedy(
+    "ARM754",
+    "a nullable parameter behind a list of choices got a blank default",
+    "ARM801",
+    hint="nothing to do, unless the template gets its parameters from a `parametersLink`",
+)

@@ -13,7 +13,7 @@ _MARKS = (("copy", "name"), ("properties", "template", "metadata"), ("condition"
 
 class Tracer:
     def __init__(self, converted: Any, original: Any) -> None:
-        self._converted, self._original = converted, original
+        self.converted, self._original = converted, original
         self._resources: dict[Path, _Resources] = {}
 
     def path(self, keys: Path, text: str = "") -> Path:
@@ -31,7 +31,7 @@ class Tracer:
 
     def _followed(self, keys: Path) -> tuple[Path, list[Any]]:
         path: Path = ()
-        values, converted = [self._original], self._converted
+        values, converted = [self._original], self.converted
         for key in keys:
             step: str | int | None = None
             if isinstance(key, str):

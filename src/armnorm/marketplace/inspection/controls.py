@@ -3,7 +3,8 @@
 from contextlib import suppress
 from typing import Any
 
-from armnorm.marketplace.inspection.documents import Spot
+from armnorm.diagnostics import Path
+from armnorm.marketplace.inspection.documents import Finding, Part, Spot
 from armnorm.marketplace.inspection.offer import Inspected
 from armnorm.marketplace.inspection.powershell import Crash, like, member, text_of
 from armnorm.reading.source import dump
@@ -15,12 +16,25 @@ def name_of(spot: Spot) -> str:
     return f"the control '{name}'" if (name := text_of(member(spot.holder, "name"))) else "this control"
 
 
-def default_misfit(parameter: str, default: Any, choices: str, other_way: str = "") -> tuple[str, str]:
-    """The message and the hint for a default that is not among `choices`. The user did not write a nullable one's."""
-    if UNSET in text_of(default) or default == UNSET_INT:
+def is_stand_in(default: Any) -> bool:
+    return UNSET in text_of(default) or default == UNSET_INT
+
+
+def default_misfit(ui: Part, keys: Path, parameter: str, default: Any, choices: str) -> Finding:
+    """For a default that is not among `choices`. The user did not write a nullable parameter's."""
+    message, hint = (
+        f"the default of the parameter '{parameter}' is not among {choices}",
+        "add it, or change the default",
+    )
+    if is_stand_in(default):
         message = f"in 1.0 the nullable parameter '{parameter}' gets a default for null, which is not among {choices}"
-        return message, f"give '{parameter}' one of them as its default{other_way}"
-    return f"the default of the parameter '{parameter}' is not among {choices}", "add it, or change the default"
+        is_repaired = not isinstance(default, dict) and not text_of(default).startswith("[")
+        hint = (
+            "build the zip with `armnorm package`, which repairs this"
+            if is_repaired
+            else f"make '{parameter}' required"
+        )
+    return ui.finding(keys, message, hint)._replace(default_of=parameter)
 
 
 def output_like(offer: Inspected, *wildcards: str, in_objects: bool = False) -> str | None:

@@ -13,7 +13,10 @@ def literal_credentials(part: Part, lower_key: str) -> Iterator[Finding]:
     arguments = (spot._replace(value=_given(spot.value)) for spot in part.find(lower_key, under="resources"))
     spots = [spot for spot in (*arguments, *part.find(lower_key, under="variables")) if type(spot.value) is str]
     for spot in spots:
-        if "]" not in spot.value.partition("[")[2].lstrip("]"):
+        if not spot.value.strip():
+            message = f"`{spot.keys[-1]}` is empty, which arm-ttk takes for a fixed text"
+            yield part.finding_at(spot, message, "leave it out, or take it from a parameter")
+        elif "]" not in spot.value.partition("[")[2].lstrip("]"):
             yield part.finding_at(spot, f"`{spot.keys[-1]}` is a fixed text")
     # arm-ttk follows a variable only from the last of them.
     if spots and key_of(part.value, "variables") and calls_in(last := spots[-1].value)[:1] == ["variables"]:

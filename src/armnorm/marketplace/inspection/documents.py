@@ -21,7 +21,10 @@ _INDEXED_KEYS = frozenset(
 
 
 class Finding(NamedTuple):
-    """`text` is what was objected to, if conversion may have moved it here from elsewhere."""
+    """`text` is what was objected to, if conversion may have moved it here from elsewhere.
+
+    `default_of` names the main template's parameter whose default does not fit the control at `keys`.
+    """
 
     file: str
     keys: Path
@@ -29,6 +32,7 @@ class Finding(NamedTuple):
     hint: str = ""
     text: str = ""
     line: int | None = None
+    default_of: str = ""
 
 
 class Spot(NamedTuple):

@@ -18,9 +18,9 @@ RULE = Rule(
     Code(
         "error",
         "An administrator's name is written out",
-        "take it from a parameter",
+        "take it from a parameter of the main template, and ask for that in the UI",
         "adminUsername Should Not Be A Literal",
     ),
-    "A name that every customer shares is half of a guessed login.",
+    "A name that every customer shares is half of a guessed login. arm-ttk finds the key at any depth, also inside a module's argument.",
     in_each_level(match),
 )

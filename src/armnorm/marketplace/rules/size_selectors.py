@@ -22,7 +22,7 @@ def match(ui: Part, offer: Inspected) -> Iterator[Finding]:
             continue
         sizes, default = member(spot.holder, "constraints", "allowedSizes"), member(declared, "defaultValue")
         if truthy(sizes) and truthy(default) and not any(equal(size, default) for size in items(sizes)):
-            yield ui.finding(keys, *default_misfit(output, default, f"the `allowedSizes` of {name_of(spot)}"))
+            yield default_misfit(ui, keys, output, default, f"the `allowedSizes` of {name_of(spot)}")
 
 
 RULE = Rule(

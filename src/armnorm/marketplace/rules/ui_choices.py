@@ -78,7 +78,7 @@ def _misfits(ui: Part, spot: Spot, output: str, declared: Any) -> Iterator[Findi
     if not truthy(default) or "".join(text_of(default).lower().split()) == "[resourcegroup().location]":
         return
     if not all(any(equal(choice, each) for choice in choices) for each in items(default)) and not is_allowed(default):
-        yield ui.finding_at(spot, *default_misfit(output, default, "these choices", ", or all as its allowed values"))
+        yield default_misfit(ui, spot.keys, output, default, "these choices")
 
 
 RULE = Rule(
