@@ -10,9 +10,9 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo, is_zipfile
 from armnorm.diagnostics import Diagnostic
 from armnorm.marketplace.contents import private
 from armnorm.reading.files import file_diagnostic, file_refusal, readable, replacing
-from armnorm.reading.offers import Folder, unpacks_outside
+from armnorm.reading.offers import Folder
+from armnorm.reading.zips import MARKETPLACE_BYTES, unpacks_outside
 
-MARKETPLACE_BYTES = 2**30
 SERVICE_CATALOG_BYTES = 120 * 2**20
 
 Content: TypeAlias = bytes | Callable[[], AbstractContextManager[IO[bytes]]]

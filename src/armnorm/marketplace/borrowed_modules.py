@@ -1,5 +1,6 @@
 """Keeps arm-ttk from testing the main template's modules once more, as those of a linked template."""
 
+from armnorm.analysis.resource_ids import scope_of
 from armnorm.conversion.pipeline import render
 from armnorm.diagnostics import Diagnostic
 from armnorm.diagnostics.limits import ARM_SECTION_ENTRIES
@@ -25,7 +26,7 @@ def with_own_modules(templates: dict[str, bytes], *, compact: bool) -> dict[str,
 
 def _has_room(template: Template) -> bool:
     """At any other scope than a resource group, a deployment needs a location."""
-    is_in_group = "/deploymenttemplate.json" in str(template.get("$schema")).lower()
+    is_in_group = scope_of(template) == "resourceGroup"
     resources = template.get("resources")
     return is_in_group and type(resources) is list and len(resources) < ARM_SECTION_ENTRIES["resources"]
 

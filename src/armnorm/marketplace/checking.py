@@ -76,12 +76,10 @@ def judged(offer: Offer, options: Options, service_catalog: bool) -> Certificati
 
 def main_of(offer: Offer) -> str:
     """A zip has its template at the top. In a folder it is wherever `package` finds it."""
-    try:
-        return main_name(offer) if isinstance(offer, Folder) else offer.main()
-    except Refusal as refusal:
+    if isinstance(offer, Folder):
         hint = "name the folder that holds the template, or check the zip that `armnorm package --main FILE` builds"
-        hint = hint if isinstance(offer, Folder) else "put the template at the top of the zip, and not in a folder"
-        raise Refusal(found._replace(hint=hint) for found in refusal.diagnostics) from None
+        return main_name(offer, hint)
+    return main_name(offer, "put the template at the top of the zip, and not in a folder")
 
 
 def _read(offer: Offer, name: str) -> OfferFile:

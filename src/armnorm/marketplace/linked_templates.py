@@ -3,6 +3,7 @@
 A linked template is converted as a module is, and its callers are told how its interface changed.
 """
 
+import posixpath
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -44,7 +45,11 @@ def converted_templates(offer: Offer, options: Options) -> dict[str, bytes]:
     source = offer.input(main := offer.main())
     with source.placing_refusals():
         require_template(document := source.load())
-    ui = offer.input(name).load() if (name := offer.find(UI)) else None
+    ui = (
+        offer.input(name).load()
+        if (name := offer.find(posixpath.join(posixpath.dirname(main), UI)) or offer.find(UI))
+        else None
+    )
     selection = Selection(Candidates(offer, main, name), Loaded(source, document), ui)
     templates, diagnostics, _ = convert_all(selection, document, ui, options, compact=False)
     refuse_if_needed(diagnostics, options)

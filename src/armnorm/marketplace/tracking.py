@@ -3,8 +3,9 @@
 import re
 from typing import Any, NamedTuple
 
-from armnorm.analysis.resource_ids import SCHEMAS
+from armnorm.analysis.resource_ids import SCHEMAS, scope_of
 from armnorm.diagnostics import Path, Problem, Refusal, diagnostic
+from armnorm.expressions.bindings import fresh_name
 from armnorm.expressions.nodes import Call, Expr, map_children
 from armnorm.expressions.syntax import is_expression, parse, unparse
 from armnorm.marketplace.contents.scope import Scope, Steps
@@ -58,10 +59,7 @@ def with_tracking(document: Template, name: str) -> Template:
     resources, added = level.get("resources", []), _tracking_deployment(level, name)
     if type(resources) is list:
         return level | {"resources": [*resources, added]}
-    symbol = "usageAttribution"
-    while symbol.lower() in lower_keys(resources):
-        symbol += "_"
-    return level | {"resources": resources | {symbol: added}}
+    return level | {"resources": resources | {fresh_name("usageAttribution", lower_keys(resources)): added}}
 
 
 def _to_correct(level: Template, scope: Scope) -> Path | None:
@@ -123,9 +121,8 @@ class _Renaming(NamedTuple):
 
 def _tracking_deployment(level: Template, name: str) -> Resource:
     schema = level.get("$schema", SCHEMAS["resourceGroup"])
-    is_in_a_group = "/deploymenttemplate.json" in schema.lower()
     return (
         {"type": DEPLOYMENT_TYPE, "apiVersion": API_VERSION, "name": name}
-        | ({} if is_in_a_group else {"location": "[deployment().location]"})
+        | ({} if scope_of(level) == "resourceGroup" else {"location": "[deployment().location]"})
         | {"properties": {"mode": "Incremental", "template": empty_template(schema)}}
     )

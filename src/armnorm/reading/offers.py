@@ -2,22 +2,21 @@
 
 import os
 import posixpath
-import zlib
+import re
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from itertools import count
-from pathlib import Path, PureWindowsPath
 from typing import IO
-from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
-from armnorm.diagnostics import Refusal
 from armnorm.reading.files import Input, file_refusal, readable
 
 MAIN, UI, VIEW = "mainTemplate.json", "createUiDefinition.json", "viewDefinition.json"
 MAX_ENTRIES = 200_000
 MAX_UNPACKED_BYTES = 4 * 2**30
-MAX_UNPACKED_JSON_BYTES = 256 * 2**20  # These are the files that get parsed.
+_MAX_LISTED = 5
+_OF_OTHERS = r"(?i)(^|/)((node_)?modules?|vendor|nested\w*|tests?|examples?|samples?)/"
+_NAME_IT = "name the folder that holds the template, or the file"
 
 
 def is_offer(path: str) -> bool:
@@ -25,7 +24,11 @@ def is_offer(path: str) -> bool:
 
 
 def open_offer(path: str) -> "Offer":
-    return Folder(path) if os.path.isdir(path) else Zip(path)
+    if os.path.isdir(path):
+        return Folder(path)
+    from armnorm.reading.zips import Zip
+
+    return Zip(path)
 
 
 def usual_templates(offer: "Offer", folder: str = "") -> list[str]:
@@ -33,12 +36,6 @@ def usual_templates(offer: "Offer", folder: str = "") -> list[str]:
     paths = [posixpath.join(folder, stem) for stem in ("mainTemplate", "main", "azuredeploy")]
     best, *others = (offer.find(f"{path}.json") or offer.find(f"{path}.bicep") for path in paths)
     return [best] if best else [name for name in others if name]
-
-
-def unpacks_outside(name: str) -> bool:
-    """On any system: Windows reads `\\` and `C:`, and drops the spaces that end a part."""
-    path = PureWindowsPath(name)
-    return bool(path.anchor) or any(part.rstrip(" ") == ".." for part in path.parts)
 
 
 class Offer:
@@ -73,10 +70,10 @@ class Offer:
         return name if name in spellings else next(iter(spellings), None)
 
     def main(self) -> str:
-        """The main template."""
+        """The main template, which has to be at the top."""
         if not (found := usual_templates(self)):
             message = "there is no mainTemplate, main or azuredeploy here, as .json or .bicep"
-            hint = "name the folder that holds the template, or the file; in a zip it has to be at the top"
+            hint = f"{_NAME_IT}; in a zip it has to be at the top"
             raise file_refusal("ARM501", message, self.path, hint)
         if found[1:]:
             raise file_refusal("ARM509", f"the template could be {' or '.join(found)}", self.path, "name the file")
@@ -101,8 +98,35 @@ class Folder(Offer):
     def stray_links(self) -> list[str]:
         return self._listing[1]
 
+    @property
+    def ui_names(self) -> list[str]:
+        return [name for name in self.names if posixpath.basename(name).lower() == UI.lower()]
+
+    def main(self) -> str:
+        """At the top, or else beside a UI definition, or else in the uppermost folder that has one."""
+        homes = [""] if usual_templates(self) else sorted({posixpath.dirname(name) for name in self.ui_names})
+        names = [name for home in homes for name in usual_templates(self, home)]
+        if not (names := names or self._uppermost_templates()):
+            message = "the folder has no mainTemplate, main or azuredeploy, as .json or .bicep"
+            raise file_refusal("ARM501", message, self.place_of(MAIN), _NAME_IT)
+        return self.only(names, "the template", _NAME_IT)
+
+    def only(self, names: list[str], what: str, hint: str) -> str:
+        if names[1:]:
+            more = f", or one of {len(names) - _MAX_LISTED} more" if names[_MAX_LISTED:] else ""
+            message = f"{what} could be {' or '.join(map(repr, names[:_MAX_LISTED]))}{more}"
+            raise file_refusal("ARM509", message, self.path, hint)
+        return names[0]
+
     def holds(self, path: str) -> bool:
-        return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(self.path))
+        return self.parts_of(path) is not None
+
+    def parts_of(self, path: str) -> tuple[str, ...] | None:
+        """The way from the folder to where `path` really is. None if that is outside."""
+        from pathlib import PurePath  # Slow to import, and `check` seldom gets here.
+
+        real, root = PurePath(os.path.realpath(path)), os.path.realpath(self.path)
+        return real.relative_to(root).parts if real.is_relative_to(root) else None
 
     @contextmanager
     def open(self, name: str) -> Iterator[IO[bytes]]:
@@ -121,9 +145,15 @@ class Folder(Offer):
         with self.open(name) as file:
             return os.fstat(file.fileno()).st_size
 
+    def _uppermost_templates(self) -> list[str]:
+        homes = {posixpath.dirname(name) + "/" for name in self.names if not re.search(_OF_OTHERS, name)}
+        found = {home: names for home in sorted(homes) if (names := usual_templates(self, home))}
+        below_another = {home for home in found for other in found if home != other and home.startswith(other)}
+        return [name for home, names in found.items() if home not in below_another for name in names]
+
     @cached_property
     def _listing(self) -> tuple[list[str], list[str]]:
-        root, entries = Path(os.path.realpath(self.path)), count(1)
+        root, entries = os.path.realpath(self.path), count(1)
         names, stray_links = [], []
         pending = [("", root, frozenset([root]))]
         while pending:
@@ -131,16 +161,16 @@ class Folder(Offer):
             for entry in self._visible_in(directory, prefix):
                 if next(entries) > MAX_ENTRIES:
                     raise file_refusal("ARM005", f"the folder has more than {MAX_ENTRIES:,} entries", self.path)
-                if entry.is_symlink() and not _is_visible(Path(os.path.realpath(entry)), root, ancestors):
+                if entry.is_symlink() and not self._is_visible(os.path.realpath(entry), ancestors):
                     stray_links.append(prefix + entry.name)
                 elif entry.is_dir():
-                    real = Path(os.path.realpath(entry))
+                    real = os.path.realpath(entry)
                     pending.append((f"{prefix}{entry.name}/", real, ancestors | {real}))
                 elif entry.is_file():
                     names.append(prefix + entry.name)
         return sorted(names), sorted(stray_links)
 
-    def _visible_in(self, directory: Path, name: str) -> list[os.DirEntry[str]]:
+    def _visible_in(self, directory: str, name: str) -> list[os.DirEntry[str]]:
         try:
             with os.scandir(directory) as entries:
                 return [entry for entry in entries if not entry.name.startswith(".")]
@@ -150,76 +180,7 @@ class Folder(Offer):
                 "ARM001", f"cannot read the folder: {error.strerror}", self.place_of(name), hint
             ) from None
 
-
-def _is_visible(target: Path, root: Path, ancestors: frozenset[Path]) -> bool:
-    if target in ancestors or not target.is_relative_to(root) or not os.path.exists(target):
-        return False
-    return not any(part.startswith(".") for part in target.relative_to(root).parts)
-
-
-class Zip(Offer):
-    def __init__(self, path: str) -> None:
-        super().__init__(path)
-        with _reading_zip(path):
-            self._archive = ZipFile(path)
-        self._entries: dict[str, ZipInfo] = {}
-        for entry in self._archive.infolist():
-            self._add(entry)
-        self._require_bounded_size()
-
-    @property
-    def names(self) -> list[str]:
-        return sorted(self._entries)
-
-    @contextmanager
-    def open(self, name: str) -> Iterator[IO[bytes]]:
-        if name not in self._entries:
-            raise file_refusal("ARM001", "the zip has no such file", self.place_of(name))
-        if self._entries[name].flag_bits & 1:
-            raise file_refusal("ARM001", "it is encrypted", self.place_of(name), "zip it without a password")
-        with _reading_zip(self.place_of(name)), self._archive.open(self._entries[name]) as file:
-            yield file
-
-    def input(self, name: str) -> Input:
-        def read(most: int) -> bytes:
-            if source.is_bicep:
-                raise file_refusal("ARM001", "Bicep cannot be compiled inside a zip", source.name, "unzip it")
-            with self.open(name) as file:
-                return file.read(most)
-
-        source = Input(self.place_of(name), read)
-        return source
-
-    def size_of(self, name: str) -> int:
-        return self._entries[name].file_size
-
-    def _add(self, entry: ZipInfo) -> None:
-        if unpacks_outside(entry.filename):
-            raise file_refusal("ARM510", f"'{entry.filename}' would unpack outside the offer's folder", self.path)
-        name = entry.filename.replace("\\", "/").removeprefix("./")  # Windows PowerShell writes backslashes.
-        if not name or name.endswith("/"):
-            return
-        if self._entries.setdefault(name, entry) is not entry:
-            raise file_refusal("ARM505", f"the zip holds '{name}' twice", self.path)
-        if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # Python unpacks the others without a bound.
-            raise file_refusal("ARM001", f"'{name}' is not compressed with deflate", self.path, "zip it again")
-
-    def _require_bounded_size(self) -> None:
-        """Reading stops at the size that an entry declares, so these can be trusted."""
-        if len(self._entries) > MAX_ENTRIES:
-            raise file_refusal("ARM005", f"the zip has more than {MAX_ENTRIES:,} files", self.path)
-        for what, ending, most in (("files", "", MAX_UNPACKED_BYTES), ("JSON files", ".json", MAX_UNPACKED_JSON_BYTES)):
-            if sum(entry.file_size for name, entry in self._entries.items() if name.lower().endswith(ending)) > most:
-                raise file_refusal("ARM005", f"the zip's {what} unpack to more than {most // 2**20:,} MB", self.path)
-
-
-@contextmanager
-def _reading_zip(place: str) -> Iterator[None]:
-    try:
-        yield
-    except Refusal:
-        raise
-    except OSError as error:
-        raise file_refusal("ARM001", f"cannot read it: {error.strerror}", place) from None
-    except (BadZipFile, EOFError, NotImplementedError, ValueError, zlib.error):
-        raise file_refusal("ARM001", "the zip is damaged, or is no zip", place, "zip the offer again") from None
+    def _is_visible(self, target: str, ancestors: frozenset[str]) -> bool:
+        if target in ancestors or (parts := self.parts_of(target)) is None or not os.path.exists(target):
+            return False
+        return not any(part.startswith(".") for part in parts)

@@ -5,14 +5,14 @@ import posixpath
 from collections.abc import Container, Iterable, Iterator, Sequence
 
 from armnorm.diagnostics import Diagnostic, diagnostic
-from armnorm.marketplace.archive import MARKETPLACE_BYTES
 from armnorm.marketplace.contents import private
 from armnorm.marketplace.contents.file_index import FileIndex
 from armnorm.marketplace.contents.globs import Glob
 from armnorm.marketplace.contents.members import members_of
 from armnorm.marketplace.contents.values import HOLE
 from armnorm.reading.files import Input, file_diagnostic, file_refusal
-from armnorm.reading.offers import MAIN, UI, VIEW, Folder, Offer, unpacks_outside
+from armnorm.reading.offers import MAIN, UI, VIEW, Folder, Offer
+from armnorm.reading.zips import MARKETPLACE_BYTES, unpacks_outside
 
 
 class Candidates:

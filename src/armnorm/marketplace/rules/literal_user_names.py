@@ -21,6 +21,7 @@ RULE = Rule(
         "take it from a parameter of the main template, and ask for that in the UI",
         "adminUsername Should Not Be A Literal",
     ),
-    "A name that every customer shares is half of a guessed login. arm-ttk finds the key at any depth, also inside a module's argument.",
+    "A name that every customer shares is half of a guessed login. arm-ttk finds the key at any depth, "
+    "also inside a module's argument.",
     in_each_level(match),
 )
