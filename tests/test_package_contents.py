@@ -405,3 +405,8 @@ def test_work_that_multiplies_is_bounded(pack):
     assert pack(using("[variables('v0')]", variables=doubling))[0] == {"a.sh"}
     texts = {f"v{n}": f"[concat(variables('v{n + 1}'), variables('v{n + 1}'))]" for n in range(60)} | {"v60": "x"}
     assert pack(using(url("variables('v0')"), variables=texts)) == (None, ["ARM005"])
+
+
+def test_a_chain_that_is_too_deep_to_follow_is_refused(pack):
+    chain = {f"v{n}": f"[variables('v{n + 1}')]" for n in range(5_000)} | {"v5000": url("'a.sh'")}
+    assert pack(using("[variables('v0')]", variables=chain)) == (None, ["ARM005"])

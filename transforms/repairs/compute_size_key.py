@@ -27,7 +27,7 @@ def compute_size_key_in_argument(subject: Subject, keys: Path) -> Subject | None
     if not keys[1:]:
         return rename_parameter(subject, name) if (name := subject.parameter_named(keys[0])) else None
     holder = value_at(subject.arguments, keys[:-1])
-    return subject._replace(arguments=with_value(subject.arguments, keys[:-1], _with_computed_key(holder, keys[-1])))
+    return subject.with_arguments(with_value(subject.arguments, keys[:-1], _with_computed_key(holder, keys[-1])))
 
 
 def _with_computed_key(holder: dict[str, Any], key: object) -> dict[str, Any]:

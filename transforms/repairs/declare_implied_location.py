@@ -32,4 +32,4 @@ def declare_implied_location(subject: Subject, keys: Path) -> Subject | None:
     if level is subject.level:
         return None
     declared = {"type": "string", "defaultValue": unparse(get(call(function), "location"))}
-    return subject._replace(level=level.printed().with_entries("parameters", {name: declared}))
+    return subject.with_level(level.printed().with_entries("parameters", {name: declared}))

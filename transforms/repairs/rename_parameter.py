@@ -40,4 +40,4 @@ def rename_parameter(subject: Subject, name: str, wanted: str = "") -> Subject |
     new = fresh_name(wanted or re.sub("|".join(_NEUTRAL_WORDS), neutral, name, flags=re.IGNORECASE), taken)
     subject = subject.reading(name, call("parameters", new))
     subject = subject.with_value(("parameters",), with_key(subject.template["parameters"], name, new))
-    return subject._replace(arguments=with_key(subject.arguments or {}, subject.argument_named(name), new))
+    return subject.with_arguments(with_key(subject.arguments or {}, subject.argument_named(name), new))

@@ -41,4 +41,4 @@ def respell_safe_output(subject: Subject, keys: Path) -> Subject | None:
     changed = with_variables(with_sites(template, written), variables)
     if changed == template or len(variables) > ARM_SECTION_ENTRIES["variables"]:
         return None
-    return subject._replace(level=subject.level.with_template(changed))
+    return subject.with_template(changed)

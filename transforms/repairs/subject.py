@@ -1,7 +1,9 @@
 """What a repair works on: one level, and the arguments that it is called with."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeAlias
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, TypeAlias
 
 from armnorm.analysis.level import Level
 from armnorm.analysis.secret_flow import IsPublic, SecretFlow
@@ -17,7 +19,8 @@ _DEPLOYMENT = functions("deployment")
 _SAFE_MEMBERS = (("name",), ("location",), ("properties", "templatelink"))
 
 
-class Subject(NamedTuple):
+@dataclass(frozen=True)
+class Subject:
     """`arguments` is None unless this is a module whose caller spells them out, and does not read them back."""
 
     level: Level
@@ -31,11 +34,11 @@ class Subject(NamedTuple):
     def template(self) -> Template:
         return self.level.template
 
-    @property
+    @cached_property
     def flow(self) -> SecretFlow:
         return SecretFlow(self.template, self.is_public, self.at, self.arguments, self.caller)
 
-    @property
+    @cached_property
     def may_change_parameters(self) -> bool:
         """Whether every use of a parameter, on both sides of the call, is in plain sight."""
         reads = (read for site in self.level.sites(PARAMETERS) for read in calls_in(site.node, PARAMETERS))
@@ -55,15 +58,24 @@ class Subject(NamedTuple):
     def argument_named(self, name: str) -> str | None:
         return next((key for key in self.arguments or () if key.lower() == name.lower()), None)
 
+    def with_level(self, level: Level) -> "Subject":
+        return replace(self, level=level)
+
+    def with_template(self, template: Template) -> "Subject":
+        return self.with_level(self.level.with_template(template))
+
+    def with_arguments(self, arguments: dict[str, Any]) -> "Subject":
+        return replace(self, arguments=arguments)
+
     def with_value(self, keys: Path, value: Any) -> "Subject":
-        return self._replace(level=self.level.with_template(with_value(self.template, keys, value)))
+        return self.with_template(with_value(self.template, keys, value))
 
     def with_argument(self, name: str, argument: Any) -> "Subject":
-        return self._replace(arguments={**(self.arguments or {}), name: argument})
+        return self.with_arguments({**(self.arguments or {}), name: argument})
 
     def reading(self, parameter: str, value: Expr) -> "Subject":
         """Puts `value` in place of each read of the parameter."""
-        return self._replace(level=redirect_parameter_reads(self.level, Context(), {parameter: value})[0].printed())
+        return self.with_level(redirect_parameter_reads(self.level, Context(), {parameter: value})[0].printed())
 
 
 Repair: TypeAlias = Callable[[Subject, Path], Subject | None]

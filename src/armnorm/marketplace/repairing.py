@@ -42,7 +42,7 @@ class Round:
             module = self._with_arguments_repaired(self.repaired(module), (*at, *path, *_ARGUMENTS))
             changed = {"template": module.template} | ({"parameters": module.arguments} if module.arguments else {})
             calls.append((properties | changed, (*path, "properties"), False))
-        subject = subject._replace(level=subject.level.with_template(with_sites(template, calls)))
+        subject = subject.with_template(with_sites(template, calls))
         inside = ((*at, *module.path, *part) for module in modules_in(template) for part in (BODY, _ARGUMENTS))
         claimed = {found for start in inside for found in self._under.get(start, ())}
         for found in self._under.get(at, ()):

@@ -40,7 +40,6 @@ from armnorm.template.structure import (
 # "passing" is a parameter or a variable, which may hold only the start of a name.
 Role: TypeAlias = Literal["template", "parameters", "artifact", "passing"]
 
-_WAYS_TO_THE_PACKAGE = (b"_artifactslocation", b"artifactsbaseurl", b"templatelink", b"parameterslink")
 _MAX_LINK_DEPTH = 50
 _NOT_SENT = ("resources", "metadata", "comments", "dependsOn", "condition", "copy")
 
@@ -61,8 +60,11 @@ Follow: TypeAlias = Callable[[Naming], dict[str, Any]]
 
 def follow_namings(name: str, document: Any, follow: Follow) -> None:
     """Raises `Problem` past a limit."""
-    if level := _level(document):
-        _Call(Scope(level, "", None, Steps()), (name,), (), follow).visit()
+    try:
+        if level := _level(document):
+            _Call(Scope(level, "", None, Steps()), (name,), (), follow).visit()
+    except RecursionError:
+        raise Problem("ARM005", "variables or functions build on each other too deeply to follow") from None
 
 
 class _Call:
@@ -75,11 +77,7 @@ class _Call:
 
     def visit(self) -> None:
         scope, level = self._scope, self._scope.level
-        parameters = {name: scope.parameter(name.lower()) for name in level.get("parameters", ())}
-        written = dump(level).lower()
-        scope.steps.take(len(written) // 100)
-        if not any(way in written for way in _WAYS_TO_THE_PACKAGE) and not any(map(is_located, parameters.values())):
-            return
+        scope.steps.take(len(dump(level)) // 100)  # Plain JSON is work too, once for each call.
         followed = {keys for keys, _ in self._callees()}
         for keys, resource in self._resources(level, self._keys):
             sent = without(resource, *_NOT_SENT)
@@ -92,8 +90,8 @@ class _Call:
         for name in level.get("outputs", ()):
             role: Role = "passing" if self._keys or self._files[1:] else "artifact"
             self._name((*self._keys, "outputs", name), role, scope.output(name.lower()))
-        for name, value in parameters.items():
-            self._name((*self._keys, "parameters", name), "passing", value)
+        for name in level.get("parameters", ()):
+            self._name((*self._keys, "parameters", name), "passing", scope.parameter(name.lower()))
         for name in variables_of(level):
             self._name((*self._keys, "variables", name), "passing", scope.variable(name))
 

@@ -1,7 +1,7 @@
 """Chooses the files of the package, by following what the template names."""
 
 import posixpath
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from armnorm.diagnostics import Diagnostic, Path, Problem, Refusal, as_written, diagnostic
@@ -9,20 +9,15 @@ from armnorm.marketplace.contents import private
 from armnorm.marketplace.contents.built_ins import literal
 from armnorm.marketplace.contents.candidates import Candidates
 from armnorm.marketplace.contents.file_index import has_extension, is_all_computed
-from armnorm.marketplace.contents.members import is_archive
 from armnorm.marketplace.contents.namings import Naming, Role, follow_namings
 from armnorm.marketplace.contents.scripts import (
-    MAX_SCRIPT_BYTES,
     decoded,
-    hidden_paths_in,
-    is_script,
-    mentioned_in,
-    words_in,
 )
 from armnorm.marketplace.contents.secrets import decoded_runs
+from armnorm.marketplace.contents.shipment import Shipment
 from armnorm.marketplace.contents.urls import names_in, without_urls
 from armnorm.marketplace.contents.values import HOLE, ROOT, Doubt, texts_within
-from armnorm.reading.files import Input, file_diagnostic
+from armnorm.reading.files import Input
 from armnorm.reading.offers import MAIN, UI, VIEW
 from armnorm.template.documents import require_template
 from armnorm.template.structure import deployment_properties, lower_keys
@@ -52,37 +47,28 @@ class Selection:
 
     def __init__(self, candidates: Candidates, main: Loaded, ui: Any) -> None:
         self.templates = {MAIN: main}
-        self.files: set[str] = set()
-        self.named: set[str] = set()
+        self._shipment = Shipment(candidates)
+        self.files, self.named = self._shipment.files, self._shipment.named
         self.links: dict[str, dict[Path, Link]] = {}
         self.diagnostics: list[Diagnostic] = []
         self._candidates, self._index, self._ui = candidates, candidates.index, ui
-        self._unread: list[str] = []
         self._loaded: dict[str, Loaded | Refusal] = {}
         self._reported: set[tuple[str, str]] = set()
         self._folders: dict[str, Naming] = {}
         self._used: set[str] = set()
         self._passing: list[Naming] = []
-        self._doubts: list[tuple[list[str], str, str]] = []
         try:
             follow_namings(MAIN, main.document, self._follow)
             for naming in self._passing:
                 self._take_unused(naming)
         except Problem as problem:
             raise Refusal(main.source.placed([problem.at(())])) from None
-        for name in filter(candidates.may_ship, [*self._index.matching(VIEW), *candidates.included]):
-            self._ship(name)
+        self._shipment.add(filter(candidates.may_ship, [*self._index.matching(VIEW), *candidates.included]))
         if VIEW in self._index.names and VIEW not in self.files and not candidates.is_excluded(VIEW):
             self.diagnostics += candidates.input(VIEW).placed([candidates.why_not_shipped(VIEW)])
-        while self._unread:
-            self._read_script(self._unread.pop())
-        self._report_doubts()
+        self._shipment.read_scripts(in_archives=bool(self._folders))  # Without a folder's URL, one downloads nothing.
+        self.diagnostics += self._shipment.warnings()
         self._report_empty_folders()
-
-    def _ship(self, name: str) -> None:
-        if name not in self.files:
-            self.files.add(name)
-            self._unread.append(name)
 
     def _follow(self, naming: Naming) -> dict[str, Any]:
         if naming.role == "passing":
@@ -114,8 +100,7 @@ class Selection:
             self._report(naming, diagnostic("ARM512", "the whole name of this file of the package is computed"))
         if naming.role == "template":
             return self._link(naming, found)
-        for name in found:
-            self._ship(name)
+        self._shipment.add(found)
         self.named.update(found if naming.role != "passing" else ())
         return {}
 
@@ -191,46 +176,7 @@ class Selection:
         beside = without_urls(naming.texts)
         beside = "\n".join([beside, *map(decoded, decoded_runs(beside.encode(errors="replace")))])
         for near in folders or [""]:
-            self._ship_mentioned(beside, near.removesuffix("/"), self.templates[naming.file].source.name)
-
-    def _read_script(self, name: str) -> None:
-        candidates = self._candidates
-        near, place, start = posixpath.dirname(name), candidates.place_of(name), candidates.start_of(name)
-        if is_script(name, start):
-            self._ship_mentioned(decoded(candidates.start_of(name, MAX_SCRIPT_BYTES)), near, place)
-        elif is_archive(start) and self._folders:  # As in a DSC zip. Without a folder's URL, it can download nothing.
-            own, scripts = set(), []
-            for member, data in candidates.members_of(name):
-                own.add(posixpath.basename(member))
-                scripts += [decoded(data)] if member.lower().endswith((".ps1", ".sh")) else []
-            self._ship_mentioned("\n".join(scripts), near, place, own)
-
-    def _ship_mentioned(self, script: str, near: str, place: str, at_hand: Container[str] = ()) -> None:
-        candidates, words = self._candidates, words_in(script)
-        for names in mentioned_in(words, self._index, near):
-            names = [name for name in names if posixpath.basename(name) not in at_hand]
-            self.named.update(names)
-            names = [name for name in names if not candidates.is_excluded(name) and not candidates.is_chosen(name)]
-            if not names or not self.files.isdisjoint(names):
-                continue
-            if names[1:]:
-                self._doubts.append((names, f"a file that could be '{names[0]}' or '{names[1]}'", place))
-            elif candidates.is_source(name := names[0]):
-                self._doubts.append((names, f"'{name}', which is Bicep source", place))
-            elif candidates.may_ship(name):
-                self._ship(name)
-            else:
-                self._doubts.append((names, f"'{name}', which is {candidates.private_kind(name)}", place))
-        for name in filter(candidates.is_unlisted, hidden_paths_in(words, near)):
-            self._doubts.append(([name], f"'{name}', which is hidden", place))
-
-    def _report_doubts(self) -> None:
-        """Last, since something else may have made the file ship."""
-        for names, what, place in self._doubts:
-            if self.files.isdisjoint(names):
-                name = "FILE" if names[1:] else names[0]
-                hint = f"if customers may have it, add --include {name}; if not, add --exclude {name}"
-                self.diagnostics.append(file_diagnostic("ARM513", f"this mentions {what} and is left out", place, hint))
+            self._shipment.add_mentioned(beside, near.removesuffix("/"), self.templates[naming.file].source.name)
 
     def _report_unshipped(self, name: str, doubt: Doubt, naming: Naming, *, is_alone: bool) -> None:
         is_link = naming.role in ("template", "parameters")
