@@ -1,6 +1,5 @@
 """Whether a value certainly fits a type. "No" always means "not proven"."""
 
-from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
 from armnorm.analysis.known_values import (
@@ -10,6 +9,7 @@ from armnorm.analysis.known_values import (
     is_subset_test,
     item_of,
     kind_of,
+    member_in,
     member_of,
     not_null,
     options_of,
@@ -31,13 +31,14 @@ class Outer(NamedTuple):
     def within(self, union: Rules) -> "Outer":
         return Outer(self.named.union(union.members), (*self.unions, union))
 
-    def rests(self, variant: Rules) -> Iterator[tuple[frozenset[str], Type | Literal[False]]]:
+    def rests(self, variant: Rules) -> list[tuple[frozenset[str], Type | Literal[False]]]:
         """Each demand on the members that have none of some names. A union's own demand spares its tag."""
-        named = self.named.union(variant.members)
-        tags = [str(union.tag).lower() for union in self.unions]
+        demands = []
         for rules in (variant, *self.unions):
             if (rest := rules.other_members) is not None and rest is not True:
-                yield named if rules is variant else named.union(tags), rest
+                tags = () if rules is variant else [str(union.tag).lower() for union in self.unions]
+                demands.append((self.named.union(variant.members, tags), rest))
+        return demands
 
 
 NO_UNION = Outer()
@@ -54,8 +55,9 @@ def skips_null_item(declared: Type) -> bool:
 
 
 def has_kind(option: Known, kind: str | None) -> bool:
-    is_too_large = type(option) in (int, float) and not -_INT_LIMIT < option < _INT_LIMIT
-    return (kind is None or kind == kind_of(option)) and not is_too_large
+    if type(option) in (int, float) and not -_INT_LIMIT <= option < _INT_LIMIT:
+        return False
+    return kind is None or kind == kind_of(option)
 
 
 def has_magnitude(option: Known, bounds: Bounds) -> bool:
@@ -159,12 +161,13 @@ class _Proof:
         return True
 
     def _option_fits(self, option: Known, declared: Type) -> bool:
+        if not (rules := declared.rules).is_constrained:
+            return has_kind(option, rules.kind)
         if type(option) is OfType:
-            if (option.type, declared) in self._assumed or option.type.is_written_like(declared):
+            if (pair := (option.type, declared)) in self._assumed or option.type.is_written_like(declared):
                 return True
-            self._assumed.add((option.type, declared))
-        rules = declared.rules
-        return self._obeys(option, rules, NO_UNION) if rules.is_constrained else has_kind(option, rules.kind)
+            self._assumed.add(pair)
+        return self._obeys(option, rules, NO_UNION)
 
     def _obeys(self, option: Known, rules: Rules, outer: Outer) -> bool:
         self._steps += 1  # Values share their parts, so a small template can describe a huge one.
@@ -198,7 +201,7 @@ class _Proof:
             return all(self._members_fit(each, rules, outer) for each in variants_of(option))
         for key, (name, member) in rules.members.items():
             # A variant does not see the members that its union has.
-            if not self.fits(None if key in outer.named else member_of(option, name), member, member.is_nullable):
+            if not self.fits(None if key in outer.named else member_in(option, name), member, member.is_nullable):
                 return False
         if rules.tag:
             tags, inner = tags_of(option, rules.tag), outer.within(rules)

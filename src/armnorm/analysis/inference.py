@@ -16,14 +16,15 @@ from armnorm.analysis.known_values import (
     kind_of,
     member_of,
     not_null,
+    of_item_type,
     of_type,
     one_of,
     options_of,
     other_members_of,
 )
 from armnorm.analysis.types import Type, Types
-from armnorm.expressions.names import SECURE_OUTPUTS
-from armnorm.expressions.nodes import Access, Call, Expr, is_call, named_by
+from armnorm.expressions.names import READS, SECURE_OUTPUTS
+from armnorm.expressions.nodes import Access, Call, Expr, calls_of, is_call, named_by
 from armnorm.expressions.values import is_computed, to_expression, unescape
 from armnorm.template.structure import Template, functions_in, lower_keys, property_loops, variables_of
 
@@ -64,7 +65,7 @@ _MAX_VARIABLE_HOPS = 30
 
 
 def parameter_bindings(declared: Mapping[str, Type]) -> Bound:
-    return {f" {name.lower()}": of_type(each, admits_null_item(each)) for name, each in declared.items()}
+    return {f" {name.lower()}": of_item_type(each) for name, each in declared.items()}
 
 
 class Inference:
@@ -73,6 +74,7 @@ class Inference:
     def __init__(self, template: Template, types: Types, output_of: Callable[[str, str], Type | None]) -> None:
         self._template, self._types, self._output_of = template, types, output_of
         self._variables: dict[str, Known] = {}
+        self._found: dict[Expr, Known] = {}
         self._hops = 0
 
     @cached_property
@@ -108,10 +110,17 @@ class Inference:
         return members
 
     def of(self, node: Expr, bound: Bound) -> Known:
-        if type(node) is Access:
-            return self._selected(node.base, node.key, bound, forgiving=False)
-        if type(node) is not Call:
+        if not isinstance(node, tuple):
             return node
+        if bound:
+            return self._inferred(node, bound)
+        if node not in self._found:  # The arguments of a module are mostly members of one value.
+            self._found[node] = self._inferred(node, bound)
+        return self._found[node]
+
+    def _inferred(self, node: Call | Access, bound: Bound) -> Known:
+        if isinstance(node, Access):
+            return self._selected(node.base, node.key, bound, forgiving=False)
         name, args = node.name, node.args
         if name in _RESULTS:
             return _RESULTS[name]
@@ -124,7 +133,7 @@ class Inference:
             return found
         if "." in name:
             result = self._results.get(name.lower())
-            return of_type(result, admits_null_item(result)) if result else ANYTHING
+            return of_item_type(result) if result else ANYTHING
         return self._combined(name, args, bound) if args or name.startswith("create") else ANYTHING
 
     def _combined(self, name: str, args: tuple[Expr, ...], bound: Bound) -> Known:
@@ -168,7 +177,7 @@ class Inference:
         if function == "parameters":
             if f" {name}" in bound or not (declared := self._parameters.get(name)):
                 return bound.get(f" {name}", ANYTHING)
-            return of_type(declared, admits_null_item(declared))
+            return of_item_type(declared)
         if name not in self._variables and name in self._definitions and self._hops < _MAX_VARIABLE_HOPS:
             self._variables[name] = ANYTHING  # Variables that refer to each other prove nothing.
             self._hops += 1
@@ -186,7 +195,7 @@ class Inference:
     def _selected(self, base: Expr, key: Expr, bound: Bound, *, forgiving: bool) -> Known:
         if type(base) is Call and not base.args and key in _SURROUNDINGS.get(base.name, ()):
             return SOME["string"]
-        if output := self._module_output(base, key):
+        if calls_of(base) & READS and (output := self._module_output(base, key)):
             return of_type(output, forgiving or admits_null_item(output))
         return _selected(self.of(base, bound), key, forgiving)
 

@@ -48,7 +48,9 @@ def options_of(known: Known) -> list[Known]:
 
 
 def one_of(alternatives: Iterable[Known]) -> OneOf:
-    options = [option for known in alternatives for option in options_of(known)]
+    options: list[Known] = []
+    for known in alternatives:
+        options += options_of(known)
     if len(options) > _MAX_OPTIONS:  # Variables can double them at each step.
         options = list({SOME.get(kind_of(each) or "", NOT_NULL) if each is not None else None for each in options})
     return OneOf(options)
@@ -72,29 +74,38 @@ def kind_of(option: Known) -> str | None:
 
 def admits_null_item(declared: Type) -> bool:
     """That goes for an item, a function's argument or result, and an output. A member of type `any` is not null."""
-    return declared.is_nullable or declared.kind is None
+    return declared.is_nullable or (declared.kind is None and None in (declared.rules.allowed or [None]))
+
+
+def of_item_type(declared: Type) -> Known:
+    return of_type(declared, admits_null_item(declared))
 
 
 def member_of(known: Known, name: str) -> Known:
     """What `tryGet` gives."""
-    found = [_member(option, name) for option in options_of(known)]
+    found = [member_in(option, name) for option in options_of(known)]
     return found[0] if len(found) == 1 else one_of(found)
 
 
-def _member(option: Known, name: str) -> Known:
+def member_in(option: Known, name: str) -> Known:
+    """`member_of`, for one option."""
     if type(option) is dict:
         if name in option:
             return option[name]
-        if not (name.isascii() and all(map(str.isascii, option))):  # .NET has its own idea of case there.
+        if not "".join([name, *option]).isascii():  # .NET has its own idea of case there.
             return ANYTHING
-        return next((value for key, value in option.items() if key.lower() == name.lower()), None)
+        name = name.lower()
+        for key, value in option.items():
+            if key.lower() == name:
+                return value
+        return None
     if type(option) is not OfType or (rules := option.type.rules).kind not in ("object", None):
         return None
     if rules.kind is None or not name.isascii():
         return ANYTHING
     if declared := rules.members.get(name.lower()):
         return of_type(declared[1], declared[1].is_nullable)
-    return one_of([_member(each, name) for each in variants_of(option)]) if rules.tag else _rest(rules.other_members)
+    return member_of(OneOf(variants_of(option)), name) if rules.tag else _rest(rules.other_members)
 
 
 def other_members_of(known: Known, named: Container[str]) -> Known:
@@ -136,9 +147,9 @@ def item_of(known: Known, start: int = 0, only: bool = False) -> Known:
             if rules.allowed and is_subset_test(rules.allowed):
                 found += rules.allowed
                 continue
-            found += (of_type(item, admits_null_item(item)) for item in rules.first_items[start:end])
+            found += map(of_item_type, rules.first_items[start:end])
             if (rest := rules.other_items) and not (only and start < len(rules.first_items)):
-                found.append(of_type(rest, admits_null_item(rest)) if type(rest) is Type else ANYTHING)
+                found.append(of_item_type(rest) if type(rest) is Type else ANYTHING)
     return one_of(found)
 
 
