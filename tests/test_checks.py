@@ -44,22 +44,55 @@ def checks_in(original):
     return re.findall(r'"(\w+)Check":', json.dumps(armnorm.convert(original)))
 
 
-def test_the_recorded_answers_hold():
-    wrongly_accepted = []
+def refusal(original):
+    """The code with which conversion refuses what it converts without checks."""
+    assert armnorm.convert(original, allow=["no-checks"])
+    with pytest.raises(armnorm.Refusal) as refused:
+        armnorm.convert(original)
+    assert "--allow no-checks" in refused.value.diagnostics[0].hint
+    return refused.value.diagnostics[0].code
+
+
+def asking(row, place):
+    """A template in which the member `it` of the parameter `p` has to fit the row's type."""
+    declared, value = row["type"], "[parameters('p').it]"
+    shared = {"definitions": row.get("definitions", {}), "languageVersion": row.get("languageVersion", "2.0")}
+
+    def calling_module(argument, **sections):
+        return {"resources": {"m": module("m", template(**sections) | shared, as_arguments({"p": argument}))}}
+
+    def calling_function(argument, parameter, output):
+        called = {"parameters": [parameter | {"name": "x"}], "output": output}
+        return {"functions": functions(f=called), "variables": {"v": f"[fn.f({argument})]"}}
+
+    uses = {
+        "module": calling_module(value, parameters={"p": declared}),
+        "output": calling_module(
+            "[parameters('p')]", parameters={"p": OBJECT}, outputs={"o": declared | {"value": value}}
+        ),
+        "argument": calling_function(value[1:-1], declared, INT | {"value": 1}),
+        "result": calling_function("parameters('p')", OBJECT, declared | {"value": "[parameters('x').it]"}),
+    }
+    return template(parameters={"p": OBJECT}, **uses[place]) | shared
+
+
+@pytest.mark.parametrize("place", ["root", "module", "output", "argument", "result"])
+def test_the_recorded_answers_hold(place):
+    wrong = []
     for row in ROWS:
-        if (
-            "pattern" in row["type"]
-            or not row["type"].keys() & {"type", "Type", "$ref"}
-            or row.get("definitions") == {"d": {}}
-        ):
-            continue  # The root cannot have these.
-        version = {"languageVersion": row.get("languageVersion", "2.0")}
-        original = template(definitions=row.get("definitions", {}), parameters={"p": row["type"]}) | version
-        message = failure(original, p=row["value"])
-        assert not (row["accepted"] and message), row
-        if not row["accepted"] and not message:
-            wrongly_accepted.append(row)
-    assert len(wrongly_accepted) <= len(ROWS) // 50, wrongly_accepted
+        is_any = not row["type"].keys() & {"type", "Type", "$ref"} or row.get("definitions") == {"d": {}}
+        if "pattern" in row["type"] or (is_any and place == "root"):
+            continue  # These are refused.
+        if place == "root":
+            version = {"languageVersion": row.get("languageVersion", "2.0")}
+            original = template(definitions=row.get("definitions", {}), parameters={"p": row["type"]}) | version
+            message = failure(original, p=row["value"])
+        else:
+            message = failure(asking(row, place), p={"it": row["value"]})
+        if row.get("except", {}).get(place, row["accepted"]) != (message is None):
+            wrong.append(row["value"])
+    # `expand` leaves letter case outside ASCII undecided, and the size of a number of type `any` is not checked.
+    assert wrong == [{"e\u0301": 1}] + [1e30] * (place != "root")
 
 
 @pytest.mark.parametrize(
@@ -69,11 +102,11 @@ def test_the_recorded_answers_hold():
         ("rewrites-a-sealed-object", {"sku": {"name": "XL"}}, "sku.name is not an allowed value"),
         ("rewrites-a-sealed-object", {"sku": {"name": "S", "size": 1.5}}, "sku.size must be an integer"),
         ("rewrites-a-sealed-object", {"sku": {"name": "S", "size": 0}}, "sku.size must be at least 1"),
-        ("rewrites-members-of-one-type-together", {"p": {"a": "x"}}, "p.b must be a string"),
+        ("rewrites-members-of-one-type-together", {"p": {"a": "x"}}, "p.b is required"),
         ("rewrites-the-bounds-of-a-nullable", {"prefix": "123456789"}, "prefix must have a length of at most 8"),
         ("rewrites-a-validator", {"p": "b"}, "p is not valid: start with an a"),
         ("rewrites-only-for-what-is-not-proven", {"name": "XL"}, "sku.name is not an allowed value"),
-        ("rewrites-for-an-argument-of-no-known-type", {"any": {"sku": {}}}, "sku.name is not an allowed value"),
+        ("rewrites-for-an-argument-of-no-known-type", {"any": {"sku": {}}}, "sku.name is required"),
         ("rewrites-those-of-the-template-and-of-a-resource", {"n": 0}, "the assertion some does not hold"),
         ("rewrites-those-of-the-template-and-of-a-resource", {"n": 3}, "the assertion few does not hold"),
         (
@@ -92,7 +125,7 @@ def test_bad_input_fails_with_the_name_of_the_member(case, values, message):
 def test_a_member_whose_nullable_is_the_text_false_is_required():
     original = template(parameters={"p": record(size=INT | {"nullable": "false"}, more=INT | {"nullable": "true"})})
     assert failure(original, p={"size": 1}) is None
-    assert "p.size must be an integer" in failure(original, p={})
+    assert "p.size is required" in failure(original, p={})
 
 
 def test_an_output_is_checked():
@@ -188,7 +221,7 @@ def test_a_type_that_branches_into_itself_stays_small():
     members = {f"m{at}": {"type": "array", "nullable": True, "items": NODE, "maxLength": at + 1} for at in range(9)}
     original = template(definitions={"node": record(n=INT, **members)}, parameters={"p": NODE})
     assert len(json.dumps(armnorm.convert(original))) < 200_000
-    assert "p.m3[*].n must be an integer" in failure(original, p={"n": 1, "m3": [{}]})
+    assert "p.m3[*].n is required" in failure(original, p={"n": 1, "m3": [{}]})
 
 
 def test_a_wide_type_stays_within_the_length_of_an_expression():
@@ -220,33 +253,74 @@ def taking(declared, place, **sections):
     return template(**{"parameters": {"p": OBJECT}} | sections | uses[place])
 
 
+def wide_type(width):
+    """No two members share a test."""
+    return record(**{f"m{at}": nullable("string", maxLength=at + 1) for at in range(width)})
+
+
+@pytest.mark.parametrize(
+    ("place", "width"), [("parameter", 3_000), ("module", 3_000), ("output", 120), ("function", 30)]
+)
+def test_a_large_type_is_checked_whole(place, width):
+    original, last = taking(wide_type(width), place), f"m{width - 1}"
+    assert failure(original, p={last: "x"}) is None
+    assert f".{last} must be a string" in failure(original, p={last: 1})
+
+
 @pytest.mark.parametrize("place", ["parameter", "module", "output", "function"])
 @pytest.mark.parametrize(
     "definitions",
-    [chain_of_types(70), chain_of_types(40, b=lambda link: nullable("array", items=link))],
-    ids=["deep", "branching"],
+    [
+        chain_of_types(32),
+        chain_of_types(14, b=lambda link: nullable("array", items=link)),
+        {"t0": record(size=STRING | {"allowedValues": [f"Standard_Size_{at}_v5" for at in range(4_000)]})},
+    ],
+    ids=["deep", "branching", "many-allowed-values"],
 )
-def test_a_type_that_is_too_large_is_checked_in_part(definitions, place):
-    original = taking({"$ref": "#/definitions/t0"}, place, definitions=definitions)
-    assert len(json.dumps(armnorm.convert(original))) < 510_000
-    assert failure(original, p={"a": {"a": {}, "b": [{}]}}) is None
-    assert ".a.a must be an object" in failure(original, p={"a": {"a": 1}})
+def test_a_type_that_is_too_large_to_check_is_refused(definitions, place):
+    assert refusal(taking({"$ref": "#/definitions/t0"}, place, definitions=definitions)) == "ARM105"
 
 
-@pytest.mark.parametrize(("depth", "is_checked"), [(32, True), (33, False)])
-def test_a_type_is_checked_32_levels_deep(depth, is_checked):
-    value = "no object"
-    for _ in range(depth - 1):
+def test_calls_whose_checks_outgrow_their_expression_are_refused():
+    assert refusal(taking(wide_type(100), "function")) == "ARM105"
+
+
+def test_a_type_is_checked_32_levels_deep():
+    value = "no integer"
+    for _ in range(31):
         value = {"a": value}
-    original = taking({"$ref": "#/definitions/t0"}, "parameter", definitions=chain_of_types(70))
-    assert (failure(original, p=value) is not None) == is_checked
+    original = taking({"$ref": "#/definitions/t0"}, "parameter", definitions=chain_of_types(31))
+    assert f"p{'.a' * 31} must be an integer" in failure(original, p=value)
 
 
-def test_too_many_allowed_values_leave_the_other_checks():
-    sizes = [f"Standard_Size_{at}_v5" for at in range(4_000)]
+def test_a_large_type_does_not_shorten_the_check_of_a_recursive_member():
+    declared = wide_type(500)
+    declared["properties"]["list"] = NODE
+    original = taking(declared, "parameter", definitions={"node": record(n=INT, next=NODE | {"nullable": True})})
+    assert "p.list.next.n must be" in failure(original, p={"list": {"n": 1, "next": {"n": "2"}}})
+
+
+def test_a_long_list_of_allowed_values_is_checked():
+    sizes = [f"Standard_Size_{at}_v5" for at in range(3_000)]
     original = taking(record(size=STRING | {"allowedValues": sizes}), "parameter")
     assert failure(original, p={"size": sizes[-1]}) is None
-    assert "p.size must be a string" in failure(original, p={"size": 1})
+    assert "p.size is not an allowed value" in failure(original, p={"size": "Standard"})
+
+
+@pytest.mark.parametrize(("allowed", "takes_null"), [(["a", 1], False), (["a", None], True), ([], True)])
+def test_a_null_item_of_type_any_has_to_be_allowed(allowed, takes_null):
+    original = template(parameters={"p": {"type": "array", "items": {"allowedValues": allowed}}})
+    assert failure(original, p=["a"]) is None
+    assert (failure(original, p=[None]) is None) == takes_null
+
+
+def test_a_loop_that_reads_resources_cannot_be_compared_with_whole_arrays():
+    looped = {"copy": {"count": 2, "input": "[reference(format('s[{0}]', copyIndex())).host]"}}
+    original = template(
+        {"s": site("[string(copyIndex())]", copy=loop("s", 2))},
+        outputs={"o": {"type": "array", "allowedValues": [["a", "b"]]} | looped},
+    )
+    assert refusal(original) == "ARM105"
 
 
 def test_a_tuple_may_be_a_loop_that_reads_resources():
@@ -287,6 +361,27 @@ def test_checks_share_a_variable_where_there_is_no_room():
     original = template(parameters={"a": NAMES, "b": NAMES}, variables={f"v{at}": at for at in range(511)})
     assert len(armnorm.convert(original)["variables"]) == 512
     assert "b[*] must be a string" in failure(original, a=[], b=[1])
+
+
+@pytest.mark.parametrize("place", ["parameter", "module"])
+def test_a_check_joins_a_variable_where_there_is_none_to_spare(place):
+    variables = {"list": [], "text": "[[a]"} | {f"v{at}": at for at in range(510)}
+    original = taking(
+        record(n=INT), place, variables=variables, outputs={"o": STRING | {"value": "[variables('text')]"}}
+    )
+    assert (
+        armnorm.expand(armnorm.convert(original), {"parameters": as_arguments({"p": {"n": 1}})})["outputs"]
+        == (armnorm.expand(original, {"parameters": as_arguments({"p": {"n": 1}})})["outputs"])
+    )
+    assert "p.n must be an integer" in failure(original, p={"n": "1"})
+
+
+def test_a_check_that_reads_a_variable_joins_none():
+    variables = {f"v{at}": at for at in range(512)}
+    assert (
+        refusal(template(variables=variables, asserts={"none": "[equals(variables('v0'), 0)]"}) | EXPERIMENTAL)
+        == "ARM105"
+    )
 
 
 def test_a_check_names_no_host_and_leaves_no_bracket_open():

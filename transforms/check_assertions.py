@@ -32,9 +32,11 @@ def check_assertions(level: Level, context: Context) -> Level:
         )
     if "asserts" in template:
         tests = _tests(template["asserts"], ("asserts",), context)
-        template = with_checks(
-            without(template, "asserts"), {name: [unparse(test)[1:-1]] for name, test in tests.items()}
-        )
+        template = without(template, "asserts")
+        try:
+            template = with_checks(template, {name: [unparse(test)[1:-1]] for name, test in tests.items()})
+        except Problem as problem:
+            context.diagnostics.append(problem.at(("asserts",)))
     return level.with_template(template)
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from armnorm.analysis.inference import Inference
 from armnorm.analysis.interface import Interface, has_no_plain_type
-from armnorm.analysis.known_values import ANYTHING, Known, member_of, not_null, other_members_of
+from armnorm.analysis.known_values import ANYTHING, Known, not_null, one_of, options_of
 from armnorm.analysis.level import Level
 from armnorm.diagnostics import Problem
 from armnorm.expressions.syntax import unparse
@@ -38,11 +38,10 @@ def check_module_arguments(level: Level, context: Context) -> Level:
                 name: _tests(name, given, module, body)
                 for name, given in _arguments(resource["properties"], module.unchecked, inference).items()
             }
+            if (checked := with_checks(body, tests)) is not body:
+                bodies[path] = checked
         except Problem as problem:
             context.diagnostics.append(problem.at((*path, "properties", "parameters")))
-            continue
-        if (checked := with_checks(body, tests)) is not body:
-            bodies[path] = checked
     return level.with_template(with_bodies(level.template, bodies))
 
 
@@ -59,8 +58,12 @@ def _arguments(properties: dict[str, Any], unchecked: Mapping[str, str], inferen
 
 def _value_in(argument: Known) -> Known:
     """An argument may be a Key Vault reference instead."""
-    is_value = not not_null(other_members_of(argument, ("value",))).options
-    return member_of(argument, "value") if is_value else ANYTHING
+    values: list[Known] = []
+    for option in options_of(argument):
+        if type(option) is not dict or not {"value"}.issuperset(map(str.lower, option)):
+            return ANYTHING
+        values += option.values() or [None]
+    return one_of(values)
 
 
 def _tests(name: str, given: Known, module: Interface, body: Template) -> list[str]:

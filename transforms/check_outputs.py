@@ -45,13 +45,13 @@ def check_outputs(level: Level, context: Context) -> Level:
 
 def _single(declared: Type, name: str, inference: Inference) -> Schema:
     value = declared.written.get("value")
-    result = _checked(value, declared, name, as_item(declared), inference)
+    result = _checked(value, inference.of_json(value), declared, name, as_item(declared))
     return declared.written if result is value else declared.written | {"value": result}
 
 
-def _checked(value: Any, declared: Type, name: str, null: Null, inference: Inference) -> Any:
+def _checked(value: Any, known: Known, declared: Type, name: str, null: Null) -> Any:
     """JSON stays JSON if its shape is right, and then each expression in it checks itself."""
-    known, rules = inference.of_json(value), declared.rules
+    rules = declared.rules
     if fits(known, declared, null_fits(declared, null)):
         return value
     if type(known) is dict and type(value) is dict and known.keys() == value.keys():
@@ -59,12 +59,12 @@ def _checked(value: Any, declared: Type, name: str, null: Null, inference: Infer
         is_distinct = len(lower_keys(value)) == len(value) and all(map(str.isascii, value))
         if is_distinct and fits(known | {key: OfType(each) for key, each in members.items()}, declared):
             return value | {
-                key: _checked(value[key], each, f"{name}.{in_message(key)}", as_member(each), inference)
+                key: _checked(value[key], known[key], each, f"{name}.{in_message(key)}", as_member(each))
                 for key, each in members.items()
             }
     item = None if rules.first_items else rules.other_items
     if type(value) is list and type(item) is Type and fits([OfType(item)] * len(value), declared):
-        return [_checked(each, item, f"{name}[{at}]", as_item(item), inference) for at, each in enumerate(value)]
+        return [_checked(each, known[at], item, f"{name}[{at}]", as_item(item)) for at, each in enumerate(value)]
     return with_check(to_expression(value), known, declared, name, null)
 
 
@@ -75,17 +75,18 @@ def _looped(declared: Type, name: str, inference: Inference) -> Schema:
     known = inference.of_json(loop.get("input"))
     if fits(ListOf(known), declared):
         return output
-    if rules.validators or rules.first_items or (rules.allowed and not is_subset_test(rules.allowed)):
+    is_judged_whole = rules.validators or (rules.allowed and not is_subset_test(rules.allowed))
+    if is_judged_whole or rules.first_items:
         with suppress(Problem):
             return without(output, "copy") | {"value": with_check(whole_value(output), ListOf(known), declared, name)}
-        if rules.validators:
-            raise Problem("ARM105", f"{name} reads a resource for each item, and its `validate` judges all at once")
+        if is_judged_whole:
+            raise Problem("ARM105", f"{name} is a loop, and no expression can hold all its items to check them at once")
     if rules.first_items:
         loop["input"] = _by_position(to_expression(loop.get("input")), known, rules, name)
-    by_item = rules.allowed and is_subset_test(rules.allowed) and Type({"allowedValues": rules.allowed})
+    by_item = rules.allowed and Type({"allowedValues": rules.allowed})
     for item in (None if rules.first_items else rules.other_items, by_item):
         if type(item) is Type:
-            loop["input"] = _checked(loop.get("input"), item, f"{name}[*]", as_item(item), inference)
+            loop["input"] = _checked(loop.get("input"), known, item, f"{name}[*]", as_item(item))
     lowest, highest = length_bounds(rules)
     if rules.other_items is False and (highest is None or highest > len(rules.first_items)):
         highest = len(rules.first_items)

@@ -43,5 +43,8 @@ def check_parameters(level: Level, context: Context) -> Level:
             tests[name] = parameter_tests(name, types, ANYTHING, f"parameters({literal(name)})", as_member(declared))
         except Problem as problem:
             context.diagnostics.append(problem.at(("parameters", name)))
-    level = level.with_template(with_checks(level.template, tests))
+    try:
+        level = level.with_template(with_checks(level.template, tests))
+    except Problem as problem:
+        context.diagnostics.append(problem.at(("variables",)))
     return level.with_interface(level.interface._replace(declared=types, unchecked=left))

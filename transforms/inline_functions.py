@@ -13,7 +13,7 @@ from armnorm.analysis.level import Level
 from armnorm.diagnostics import Path, Problem
 from armnorm.diagnostics.limits import ARM_EXPRESSION_LENGTH, MAX_EXPRESSION_DEPTH
 from armnorm.expressions.bindings import Loop
-from armnorm.expressions.checked import with_checks_cut
+from armnorm.expressions.checked import without_checks
 from armnorm.expressions.names import USER_DEFINED, VARIABLES
 from armnorm.expressions.nodes import Call, Expr, named_by, replace_calls
 from armnorm.expressions.values import to_expression
@@ -22,7 +22,6 @@ from armnorm.rewriting.orphans import without_orphans
 from armnorm.template.structure import Template, property_loops, variables_of, with_loops_replaced, without
 
 _MAX_VARIABLES_IN_A_DEFAULT = 100
-_ROOMS_FOR_A_CHECK = (None, 10_000, 1_000, 0)  # Each call repeats its checks, and these give way before it is refused.
 
 
 @Transform
@@ -35,14 +34,21 @@ def inline_functions(level: Level, context: Context) -> Level:
     results: dict[Expr, Expr] = {}
 
     @cache
-    def prepared(room: int | None, is_shared: bool) -> dict[str, Function | None]:
-        cut = {name: f and f._replace(body=_cut(f.body, room)) for name, f in functions.items()}
-        return {name: f and sharing_repeated_calls(f) for name, f in cut.items()} if is_shared else cut
+    def prepared(is_checked: bool, is_shared: bool) -> dict[str, Function | None]:
+        kept = {
+            name: f._replace(body=without_checks(f.body)) if f and not is_checked else f
+            for name, f in functions.items()
+        }
+        return {name: f and sharing_repeated_calls(f) for name, f in kept.items()} if is_shared else kept
 
     def inline(expression: Expr) -> Expr:
-        for room, is_shared in product(_ROOMS_FOR_A_CHECK, (False, True)):
+        for is_checked, is_shared in product((True, False), (False, True)):
             with suppress(TooLarge):
-                return inlined(_cut(expression, room), prepared(room, is_shared), level.facts.cannot_fail)
+                wanted = expression if is_checked else without_checks(expression)
+                result = inlined(wanted, prepared(is_checked, is_shared), level.facts.cannot_fail)
+                if not is_checked:
+                    raise Problem("ARM105", "the checks of the functions that this expression calls do not fit into it")
+                return result
         limits = f"{ARM_EXPRESSION_LENGTH:,} characters or {MAX_EXPRESSION_DEPTH} levels"
         raise Problem("ARM113", f"with its functions inlined, this expression outgrows {limits}")
 
@@ -55,10 +61,6 @@ def inline_functions(level: Level, context: Context) -> Level:
     result = context.rewrite(level, USER_DEFINED, rewrite)
     bodies = [function.body for function in functions.values() if function]
     return without_orphans(level, result.with_template(without(result.template, "functions")), bodies)
-
-
-def _cut(node: Expr, room: int | None) -> Expr:
-    return node if room is None else with_checks_cut(node, room)
 
 
 def _without_variables(default: Expr, template: Template, inline: Callable[[Expr], Expr]) -> Expr:

@@ -48,8 +48,11 @@ class Place(NamedTuple):
         text = self.name + ending
         return f"format({quoted(text)}, {', '.join(self.keys)})" if self.keys else quoted(text)
 
+    def failure(self, complaint: str) -> str:
+        return f"fail({self.message(complaint)})"
+
     def demand(self, test: str, complaint: str) -> str:
-        return f"if({test}, 'ok', fail({self.message(complaint)}))"
+        return f"if({test}, 'ok', {self.failure(complaint)})"
 
 
 def in_message(name: str) -> str:
@@ -60,7 +63,16 @@ def in_message(name: str) -> str:
 def is_kind(value: str, kind: str, or_null: bool = False) -> str:
     text = f"string(createArray({value}))"
     test = f"contains('{_FIRST_CHARACTERS[kind]}{'n' * or_null}', substring({text}, 1, 1))"
-    return f"and({test}, equals(length(split({text}, createArray('.', 'E'))), 1))" if kind == "int" else test
+    if kind != "int":
+        return test
+    number = f"string(coalesce({value}, 0))" if or_null else f"string({value})"
+    return f"and({test}, equals(length(split({text}, createArray('.', 'E'))), 1), {_has_64_bits(number)})"
+
+
+def _has_64_bits(number: str) -> str:
+    """Arithmetic on a larger integer fails too, but quotes it. 18 digits always fit, and 19 do up to the limit."""
+    digits, limit = f"replace({number}, '-', '')", f"if(contains({number}, '-'), '{2**63}', '{2**63 - 1}')"
+    return f"lessOrEquals(length({digits}), if(lessOrEquals({digits}, {limit}), 19, 18))"
 
 
 def is_number(value: str) -> str:
@@ -68,8 +80,8 @@ def is_number(value: str) -> str:
 
 
 def has_key(value: str, key: str) -> str:
-    """Types ignore only the case of a key. `tryGet` and `contains` also ignore invisible characters in it."""
-    return f"contains(map(objectKeys({value}), lambda('k', toLower(lambdaVariables('k')))), toLower({key}))"
+    """Types compare keys in upper case. `tryGet` and `contains` also ignore invisible characters in them."""
+    return f"contains(map(objectKeys({value}), lambda('k', toUpper(lambdaVariables('k')))), toUpper({key}))"
 
 
 def is_among(value: str, allowed: list[Any]) -> str:
@@ -93,8 +105,8 @@ def for_each(items: str, variable: str, tests: list[str]) -> list[str]:
     return inside(f"map({items}, lambda({variable}, ", tests, "))")
 
 
-def only_if(condition: str, tests: list[str]) -> list[str]:
-    return inside(f"if({condition}, ", tests, ", 'ok')")
+def only_if(condition: str, tests: list[str], otherwise: str = "'ok'") -> list[str]:
+    return inside(f"if({condition}, ", tests, f", {otherwise})")
 
 
 def unless_null(value: str, tests: list[str]) -> list[str]:

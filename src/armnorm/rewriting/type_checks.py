@@ -5,6 +5,7 @@ could make the engine fail in its own words, which may quote the value.
 """
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any, Literal, TypeAlias
 
 from armnorm.analysis.fitting import (
@@ -32,10 +33,10 @@ from armnorm.analysis.known_values import (
 )
 from armnorm.analysis.types import Bounds, Rules, Type
 from armnorm.diagnostics import Problem
-from armnorm.diagnostics.limits import ARM_EXPRESSION_LENGTH
+from armnorm.diagnostics.limits import ARM_EXPRESSION_LENGTH, ARM_TEMPLATE_BYTES
 from armnorm.expressions.checked import checked
 from armnorm.expressions.nodes import Expr, is_call
-from armnorm.expressions.syntax import is_expression, parse, unparse
+from armnorm.expressions.syntax import is_expression, parse
 from armnorm.expressions.values import unescape
 from armnorm.reading.source import dump
 from armnorm.rewriting.check_text import (
@@ -51,10 +52,10 @@ from armnorm.rewriting.check_text import (
 )
 from armnorm.template.structure import without
 
-_RECURSION_DEPTH, _DEEPEST = 5, 32
-_TYPES_WITH_RECURSION, _MOST_TYPES = 400, 2_000
-# In characters. A parameter's check is many expressions. Any other shares one with its value, which may still grow.
-_ROOM, _ROOM_IN_AN_EXPRESSION, _ROOM_FOR_ALLOWED = 500_000, 70_000, 60_000
+_RECURSION_DEPTH, _MOST_REPEATED_TYPES = 5, 400
+# Past these, no check stays within ARM's limits, so there is no use in writing on.
+_DEEPEST, _MOST_TYPES = 32, 10_000
+_ROOM_IN_AN_EXPRESSION = 70_000  # in characters. The check shares it with its value, which may still grow.
 _KIND_NAMES = {"string": "a string", "int": "an integer", "bool": "a bool", "object": "an object", "array": "an array"}
 
 
@@ -66,44 +67,34 @@ class _TooLarge(Exception):
     pass
 
 
-def tests_of(
-    known: Known, declared: Type, place: Place, null: Null, *, shows_keys: bool = False, room: int = _ROOM
-) -> list[str]:
-    """Expressions without their brackets. With `shows_keys`, a message may hold a key of the value itself.
-
-    Where the whole check does not fit into `room`, a type that holds itself is unrolled less often, and then the
-    lowest levels are left out.
-    """
-
-    def written(writer: _Writer) -> list[str] | None:
-        try:
-            tests = writer.tests(known, declared, place, null)
-        except _TooLarge:
-            return None
-        sizes = [len(test) + 2 for test in tests]
-        return tests if not tests or (sum(sizes) <= room and max(sizes) <= ARM_EXPRESSION_LENGTH) else None
-
-    for times in range(_RECURSION_DEPTH, 0, -1):
-        if (tests := written(writer := _Writer(times, _DEEPEST, shows_keys))) is not None:
-            return tests
-        if not writer.has_recursed:
-            break
-    deepest: list[str] = []
-    for levels in range(1, _DEEPEST):
-        if (tests := written(_Writer(1, levels, shows_keys))) is None:
-            break
-        deepest = tests
-    return deepest
+def tests_of(known: Known, declared: Type, place: Place, null: Null, *, shows_keys: bool = False) -> list[str]:
+    """Expressions without their brackets. With `shows_keys`, a message may hold a key of the value itself."""
+    if fits(known, declared, null_fits(declared, null)):
+        return []
+    return _written(known, declared, place, null, shows_keys, ARM_TEMPLATE_BYTES)
 
 
 def with_check(value: Expr, known: Known, declared: Type, name: str, null: Null | None = None) -> Expr:
     """`value`, failing unless it fits. `name` is fit for a message, and null is treated as an item is unless told."""
-    place = Place("lambdaVariables('checked')", name)
     null = null or as_item(declared)
     if fits(known, declared, null_fits(declared, null)):
         return value
-    tests = tests_of(known, declared, place, null, room=_ROOM_IN_AN_EXPRESSION - len(unparse(value)))
+    tests = _written(known, declared, Place("lambdaVariables('checked')", name), null, False, _ROOM_IN_AN_EXPRESSION)
     return checked(value, [parse(f"[{test}]") for test in tests]) if tests else value
+
+
+def _written(known: Known, declared: Type, place: Place, null: Null, shows_keys: bool, room: int) -> list[str]:
+    """Where the tests do not fit into `room`, a type that holds itself is unrolled less often. Nothing else gives."""
+    for times in range(_RECURSION_DEPTH, 0, -1):
+        writer = _Writer(times, shows_keys)
+        with suppress(_TooLarge):
+            tests = writer.tests(known, declared, place, null)
+            sizes = [len(test) + 2 for test in tests]
+            if sum(sizes) <= room and max(sizes, default=0) <= ARM_EXPRESSION_LENGTH:
+                return tests
+        if not writer.repeated:
+            break
+    raise Problem("ARM105", f"the type of {place.name} is too large to be checked within ARM's limits")
 
 
 def as_member(declared: Type) -> Null:
@@ -119,18 +110,19 @@ def null_fits(declared: Type, null: Null) -> bool:
 
 
 class _Writer:
-    def __init__(self, recursion_depth: int, levels: int, shows_keys: bool) -> None:
-        self._recursion_depth, self._levels, self._shows_keys = recursion_depth, levels, shows_keys
+    def __init__(self, recursion_depth: int, shows_keys: bool) -> None:
+        self._recursion_depth, self._shows_keys = recursion_depth, shows_keys
         self._open: list[Type] = []
         self._count = 0
-        self.has_recursed = False
+        self.repeated = 0  # how many types were written within a second round of one that holds itself
+
+    def _unless_proven(self, known: Known, declared: Type, place: Place, null: Null) -> list[str]:
+        return [] if fits(known, declared, null_fits(declared, null)) else self.tests(known, declared, place, null)
 
     def tests(self, known: Known, declared: Type, place: Place, null: Null, outer: Outer = NO_UNION) -> list[str]:
-        rules, is_variant, takes_null = declared.rules, outer is not NO_UNION, null != "fails"
-        if (not is_variant and fits(known, declared, null_fits(declared, null))) or not self._enter(declared):
+        if not self._enter(declared.definition):
             return []
-        if rules.allowed and len(is_among("", rules.allowed)) > _ROOM_FOR_ALLOWED:
-            rules = rules._replace(allowed=None)
+        rules, is_variant, takes_null = declared.rules, outer is not NO_UNION, null != "fails"
         if rules.allowed and rules.kind in ("string", "int", "bool"):
             tests = [_one_of_few(rules, place, takes_null)]
         else:
@@ -145,15 +137,14 @@ class _Writer:
         self._open.pop()
         return tests
 
-    def _enter(self, declared: Type) -> bool:
-        times = self._open.count(definition := declared.definition)
-        if times >= self._recursion_depth or len(self._open) >= self._levels:
+    def _enter(self, definition: Type) -> bool:
+        if self._open.count(definition) >= self._recursion_depth:
             return False
-        self._count += 1
-        self.has_recursed |= times > 0
-        if self._count > (_TYPES_WITH_RECURSION if self.has_recursed else _MOST_TYPES):
-            raise _TooLarge
         self._open.append(definition)
+        self._count += 1
+        self.repeated += len(set(self._open)) < len(self._open)
+        if len(self._open) > _DEEPEST or self._count > _MOST_TYPES or self.repeated > _MOST_REPEATED_TYPES:
+            raise _TooLarge
         return True
 
     def _parts(self, known: Known, rules: Rules, place: Place, outer: Outer) -> list[str]:
@@ -169,13 +160,14 @@ class _Writer:
     def _items(self, known: Known, rules: Rules, place: Place) -> list[str]:
         tests = []
         for position, item in enumerate(rules.first_items):
-            tests += self.tests(item_of(known, position, only=True), item, place.item(position), as_item(item))
+            value = item_of(known, position, only=True)
+            tests += self._unless_proven(value, item, place.item(position), as_item(item))
         count, rest = len(rules.first_items), rules.other_items
         if rest is False and options_of(item_of(known, count)):
             tests.append(place.demand(f"lessOrEquals(length({place.value}), {count})", " has too many items"))
         elif type(rest) is Type:
             variable, value = place.variable("item")
-            each = self.tests(item_of(known, count), rest, place.any_item(value), as_item(rest))
+            each = self._unless_proven(item_of(known, count), rest, place.any_item(value), as_item(rest))
             tests += for_each(f"skip({place.value}, {count})" if count else place.value, variable, each)
         return tests
 
@@ -198,9 +190,12 @@ class _Writer:
         names, member = [name for name, _, _ in group], group[0][1]
         variable, key = place.variable("name") if names[1:] else ("", literal(names[0]))
         each = place.any_member(f"tryGet({place.value}, {key})", key) if variable else place.member(names[0])
-        tests = self.tests(one_of([known for _, _, known in group]), member, each, as_member(member))
+        known = one_of([known for _, _, known in group])
+        tests = self.tests(known, member, each, as_member(member))
         if member.is_nullable:
             tests = only_if(has_key(place.value, key), tests)
+        elif can_be_null(known):
+            tests = only_if(has_key(place.value, key), tests, each.failure(" is required"))
         return for_each(f"createArray({', '.join(map(literal, names))})", variable, tests) if variable else tests
 
     def _variants(self, known: Known, rules: Rules, place: Place, outer: Outer) -> list[str]:
@@ -224,7 +219,7 @@ class _Writer:
         variable, entry = place.variable("member")
         each = place.any_member(f"{entry}.value", f"{entry}.key" if self._shows_keys else None)
         if type(rest) is Type:
-            tests = self.tests(others, rest, each, "fits")
+            tests = self._unless_proven(others, rest, each, "fits")
         else:  # A null member counts as absent.
             is_absent = f"equals({each.value}, null())"
             tests = [each.demand(is_absent, " is not a member of its type")] if others.options else []
