@@ -47,12 +47,14 @@ class Access(_AccessFields):
 
 
 Expr: TypeAlias = str | int | Call | Access
+Replaced: TypeAlias = dict[Expr, Expr | None]
 
 
 def calls_of(node: Expr) -> Functions:
     return node.calls if isinstance(node, tuple) else 0
 
 
+_UNSEEN = Call("unseen", ())
 TRUE, FALSE, NULL = Call("true", ()), Call("false", ()), Call("null", ())
 
 
@@ -175,29 +177,39 @@ def branches_of(node: Expr, tests: tuple[Expr, ...] = ()) -> Iterator[tuple[Expr
         yield node, tests
 
 
-def replace_calls(node: Expr, change: Callable[[Call], Expr], wanted: Functions = ANY) -> Expr:
+def replace_calls(
+    node: Expr, change: Callable[[Call], Expr], wanted: Functions = ANY, known: Replaced | None = None
+) -> Expr:
     """Passes each call to a wanted function through `change`, innermost first.
 
-    Returns `node` itself if nothing changes.
+    Returns `node` itself if nothing changes. Bicep repeats whole subexpressions, so a `change` that always gives the
+    same answer can come with `known`, which keeps the results.
     """
-    return _replaced(node, change, wanted) if isinstance(node, tuple) and node.calls & wanted else node
+    if isinstance(node, tuple) and node.calls & wanted and (new := _replaced(node, change, wanted, known)) is not None:
+        return new
+    return node
 
 
-def _replaced(node: Call | Access, change: Callable[[Call], Expr], wanted: Functions) -> Expr:
-    if type(node) is Call:
-        name, args, _ = node
-        own = calls = function_bit(name)
-        replaced, is_changed = [], False
-        for arg in args:
-            if isinstance(arg, tuple):
-                if arg.calls & wanted and (new := _replaced(arg, change, wanted)) is not arg:
-                    arg, is_changed = new, True
-                calls |= arg.calls if isinstance(arg, tuple) else 0
-            replaced.append(arg)
-        if is_changed:
-            node = new_node(Call, (name, tuple(replaced), calls))
-        return change(node) if own & wanted else node
-    assert type(node) is Access
-    base = replace_calls(node.base, change, wanted)
-    key = node.key if node.dotted else replace_calls(node.key, change, wanted)
-    return node if base is node.base and key is node.key else Access(base, key, node.dotted)
+def _replaced(
+    node: Call | Access, change: Callable[[Call], Expr], wanted: Functions, known: Replaced | None
+) -> Expr | None:
+    """None if nothing changes."""
+    if known and (new := known.get(node, _UNSEEN)) is not _UNSEEN:
+        return new
+    if isinstance(node, Call):
+        args, is_changed = [], False
+        for arg in node.args:
+            if isinstance(arg, tuple) and arg.calls & wanted and (to := _replaced(arg, change, wanted, known)) is not None:
+                arg, is_changed = to, True
+            args.append(arg)
+        rebuilt = Call(node.name, tuple(args)) if is_changed else node
+        new = change(rebuilt) if function_bit(node.name) & wanted else rebuilt
+    else:
+        base = replace_calls(node.base, change, wanted, known)
+        key = node.key if node.dotted else replace_calls(node.key, change, wanted, known)
+        new = node if base is node.base and key is node.key else Access(base, key, node.dotted)
+    if new is node:
+        new = None
+    if known is not None:
+        known[node] = new
+    return new

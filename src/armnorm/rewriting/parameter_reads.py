@@ -1,13 +1,14 @@
 """Redirects `parameters('name')` for the parameters whose stored form is no longer their value."""
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 
 from armnorm.analysis.level import Level
 from armnorm.diagnostics import Path
 from armnorm.diagnostics.limits import ARM_SECTION_ENTRIES
 from armnorm.expressions.bindings import claimed_name
 from armnorm.expressions.names import PARAMETERS
-from armnorm.expressions.nodes import Call, Expr, call, replace_calls
+from armnorm.expressions.nodes import Call, Expr, Replaced, call, replace_calls
 from armnorm.rewriting.context import Context
 from armnorm.template.structure import variables_of, with_variables, without
 from armnorm.template.walk import SECTIONS
@@ -43,26 +44,29 @@ def redirect_parameter_reads(
     if not decoded:
         return level, used
     in_full = {name.lower(): value for name, value in decoded.items()}
-    chosen = in_short = in_full | {name.lower(): value for name, value in (shorter or {}).items()}
+    in_short = in_full | {name.lower(): value for name, value in (shorter or {}).items()}
+    known: Replaced = {}
 
-    def redirect(node: Call) -> Expr:
+    def read_in_short(node: Call) -> Expr:
         name = node.args[0] if node.args else ""
-        if type(name) is str:
-            if chosen is in_short:
-                used.add(name.lower())
-            return chosen.get(name.lower(), node)
-        used.update(chosen if chosen is in_short else ())
-        result: Expr = node
-        for candidate in reversed(chosen):
-            result = call("if", call("equals", call("toLower", name), candidate), chosen[candidate], result)
-        return result
+        used.update([name.lower()] if type(name) is str else in_short)
+        return _read(in_short, node)
 
     def rewrite(expression: Expr, path: Path) -> Expr:
-        nonlocal chosen
         if path[0] == "parameters":  # A default can read neither a variable nor itself.
-            chosen = without(in_full, str(path[1]).lower())
-        else:  # arm-ttk wants to see the parameter that a VM's size comes from.
-            chosen = in_full if "vmSize" in path[-2:] else in_short
-        return replace_calls(expression, redirect, PARAMETERS)
+            return replace_calls(expression, partial(_read, without(in_full, str(path[1]).lower())), PARAMETERS)
+        if "vmSize" in path[-2:]:  # arm-ttk wants to see the parameter that a VM's size comes from.
+            return replace_calls(expression, partial(_read, in_full), PARAMETERS)
+        return replace_calls(expression, read_in_short, PARAMETERS, known)
 
     return context.rewrite(level, PARAMETERS, rewrite, sections), used
+
+
+def _read(values: Mapping[str, Expr], node: Call) -> Expr:
+    name = node.args[0] if node.args else ""
+    if type(name) is str:
+        return values.get(name.lower(), node)
+    result: Expr = node
+    for candidate in reversed(list(values)):
+        result = call("if", call("equals", call("toLower", name), candidate), values[candidate], result)
+    return result
