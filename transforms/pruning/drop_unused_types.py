@@ -5,10 +5,10 @@
 
 from collections.abc import Iterator
 from typing import Any
-from urllib.parse import unquote
 
 from armnorm.analysis.graphs import reachable
 from armnorm.analysis.level import Level
+from armnorm.template.pointers import pointer_keys
 from armnorm.template.structure import Template, lower_keys
 
 
@@ -44,6 +44,4 @@ def _pointers_in(declarations: Any) -> Iterator[list[str]]:
                 if type(member) is not str:
                     pending.append(member)
                 elif key[:1] == "$" and key.lower() == "$ref":
-                    yield [
-                        each.replace("~1", "/").replace("~0", "~") for each in unquote(member).lower().split("/")[1:]
-                    ]
+                    yield [each.lower() for each in pointer_keys(member)]

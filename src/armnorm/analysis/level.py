@@ -12,7 +12,7 @@ from armnorm.analysis.facts import Facts
 from armnorm.analysis.interface import Interface
 from armnorm.analysis.mentions import Mention, read_mention
 from armnorm.analysis.symbols import Symbols, Target
-from armnorm.analysis.types import Types
+from armnorm.analysis.types import SharedTypes, Types
 from armnorm.diagnostics import Diagnostic, Path, Problem
 from armnorm.expressions.access import Use, uses_in
 from armnorm.expressions.names import READS, Functions
@@ -54,9 +54,10 @@ _calls, _is_key = attrgetter("calls"), attrgetter("is_key")
 class Level:
     """Never changes. Its successor shares all that a change leaves true, so each piece of analysis is done once."""
 
-    def __init__(self, template: Template, earlier: "Level | None" = None) -> None:
+    def __init__(self, template: Template, earlier: "Level | None" = None, shared: SharedTypes | None = None) -> None:
         """`template` is normalized, and its expressions are well formed. `Level.read` sees to the latter."""
         self.template = template
+        self._shared: SharedTypes | None = earlier._shared if earlier else shared
         self.interface: Interface = earlier.interface if earlier else Interface()
         self._sections: dict[str, _Section] = earlier._sections.copy() if earlier else {}
         self._facts: Facts | None = earlier._facts if earlier else None
@@ -65,13 +66,13 @@ class Level:
         self._dependencies: Dependencies | None = earlier._dependencies if earlier else None
 
     @staticmethod
-    def read(template: Template, report: Report = lambda _: None) -> "Level":
+    def read(template: Template, report: Report = lambda _: None, shared: SharedTypes | None = None) -> "Level":
         """Parses each expression. A malformed one is reported, and becomes null so that more can be found."""
-        level = Level(template)
+        level = Level(template, shared=shared)
         try:
             level.sites()
         except Problem:
-            return Level(_without_malformed(template, report))
+            return Level(_without_malformed(template, report), shared=shared)
         return level
 
     @property
@@ -91,7 +92,7 @@ class Level:
     @cached_property
     def types(self) -> Types:
         if self._types is None or not self._types.hold_for(self.template):
-            self._types = Types(self.template, self._types)
+            self._types = Types(self.template, self._types, self._shared)
         return self._types
 
     @cached_property

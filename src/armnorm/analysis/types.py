@@ -1,23 +1,27 @@
 """User-defined types, as a tree: what a declaration comes to, and what hides among its members."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import Any, NamedTuple, TypeAlias
 
-from armnorm.diagnostics import Diagnostic, Refusal, diagnostic
+from armnorm.diagnostics import Diagnostic, Path, Refusal, diagnostic
 from armnorm.reading.source import dump
 from armnorm.template.normalizing import DECLARATION, normalized_declaration
+from armnorm.template.pointers import pointed_at
 from armnorm.template.structure import Template, lower_keys, without
 
 Schema: TypeAlias = dict[str, Any]
 Bounds: TypeAlias = tuple[int | None, int | None]
+# The definitions that mean the same in every level, by their text. Each module has its own copy of what it imports.
+SharedTypes: TypeAlias = dict[bytes, "Type"]
 
 # Spelled as Microsoft's template schema spells them.
 TYPE_NAMES = {
     name.lower(): name for name in ("string", "securestring", "int", "bool", "object", "secureObject", "array")
 }
 PLAIN_TYPES = frozenset(TYPE_NAMES.values())
-_SPELLED = tuple(TYPE_NAMES.values())
+_SPELLED = (*TYPE_NAMES.values(), None)
 SECURE_TYPES = ("securestring", "secureObject")
 MEMBER_CHECKS = ("properties", "additionalProperties", "items", "prefixItems", "discriminator", "sealed")
 BOUNDS = ("minValue", "maxValue", "minLength", "maxLength")
@@ -27,7 +31,8 @@ _JSON_KINDS = {"securestring": "string", "secureObject": "object"}
 _CONSTRAINTS = frozenset({*MEMBER_CHECKS, *BOUNDS, "allowedValues", "validate"})
 _ASKING = ("type", *_CONSTRAINTS)
 _KEYS = frozenset(DECLARATION.types)
-_WITH_MEMBERS = frozenset({"$ref", *MEMBER_CHECKS})
+_BEYOND_ITSELF = frozenset({"$ref", "validate", *MEMBER_CHECKS})
+_SECRET, _VALIDATOR, _REFERENCE = 1, 2, 4
 _DECLARING_SECTIONS = ("definitions", "parameters", "outputs")
 
 
@@ -54,47 +59,31 @@ _UNCONSTRAINED = {kind: Rules(kind and _JSON_KINDS.get(kind, kind)) for kind in 
 class Type:
     """One schema. Types may be recursive, so the tree is a graph once `base` is followed."""
 
-    __slots__ = ("_rules", "_schema", "base", "fault", "has_references", "holders", "parts", "written")
+    __slots__ = ("_rules", "base", "fault", "holds", "is_nullable", "kind", "origin", "parts", "schema", "written")
 
     def __init__(self, written: Schema) -> None:
         self.written = written
         self.base: Type | None = None  # what its `$ref` names
+        self.origin: Type | None = None  # the type along `base` that asks all that it asks
         self.fault: Diagnostic | None = None  # why `$ref` names nothing; its path is empty
         self.parts: dict[str, Any] = {}  # the types under each of its own keys in MEMBER_CHECKS
-        self.has_references = False  # whether one of those, at any depth, has a `$ref`
-        self.holders: list[Type] = []  # the types that have it as a member or as their base
-        self._schema = None if "$ref" in written else written
+        self.holds = 0  # _SECRET, _VALIDATOR and _REFERENCE, at any depth
         self._rules: Rules | None = None
+        self.settle(written)
 
-    @property
-    def schema(self) -> Schema:
-        """Its keys, with those of its `$ref` chain merged in. The nearest of two equal keys wins."""
-        if self._schema is None:
-            chain = list(takewhile(lambda each: each._schema is None, self._chain()))
-            last = chain[-1].base
-            schema = last._schema if last and last._schema is not None else {"type": "object"}
-            for each in reversed(chain):
-                schema = each._schema = _merged(each.written, schema)
-            self._schema = schema
-        return self._schema
-
-    @property
-    def kind(self) -> str | None:
-        """The ARM type, spelled one way. None for Bicep's `any`."""
-        kind = self.schema.get("type")
-        return kind if kind is None or kind in _SPELLED else TYPE_NAMES.get(str(kind).lower(), "object")
+    def settle(self, schema: Schema) -> None:
+        """`schema` has its keys, with those of its `$ref` chain merged in. The nearest of two equal keys wins."""
+        self.schema, kind, nullable = schema, schema.get("type"), schema.get("nullable")
+        # The ARM type, spelled one way. None for Bicep's `any`.
+        self.kind: str | None = kind if kind in _SPELLED else TYPE_NAMES.get(str(kind).lower(), "object")
+        # A member's declaration is as the file has it, and ARM takes "false" for false.
+        self.is_nullable = nullable.strip().lower() != "false" if type(nullable) is str else bool(nullable)
 
     @property
     def definition(self) -> "Type":
         """The end of its `$ref` chain."""
-        *_, last = self._chain()
+        *_, last = self.chain()
         return last
-
-    @property
-    def is_nullable(self) -> bool:
-        """A member's declaration is as the file has it, and ARM takes "false" for false."""
-        written = self.schema.get("nullable")
-        return written.strip().lower() != "false" if type(written) is str else bool(written)
 
     @property
     def properties(self) -> "dict[str, Type]":
@@ -122,7 +111,8 @@ class Type:
     def rules(self) -> Rules:
         if self._rules is None:
             plain = _UNCONSTRAINED[self.kind]
-            self._rules = plain if _CONSTRAINTS.isdisjoint(self.schema) else self._constrained(plain.kind)
+            is_plain = _CONSTRAINTS.isdisjoint(self.schema)
+            self._rules = plain if is_plain else self.origin.rules if self.origin else self._constrained(plain.kind)
         return self._rules
 
     def _constrained(self, kind: str | None) -> Rules:
@@ -148,16 +138,17 @@ class Type:
 
     def with_rules(self, rules: Rules) -> "Type":
         changed = Type(self.written)
-        changed.base, changed.has_references, changed._schema = self.base, self.has_references, self.schema
-        changed._rules = rules
+        changed.base, changed.origin, changed.holds, changed._rules = self.base, self.origin, self.holds, rules
+        changed.settle(self.schema)
         return changed
 
     def is_written_like(self, other: "Type") -> bool:
-        """Null aside, the two ask the same. Each module has its own copy of the types that it imports."""
-        if self is other:
+        """Null aside, the two ask the same. A `$ref`, or a name in a validator, may mean something else in a module."""
+        if (self.origin or self) is (other.origin or other):
             return True
-        is_closed = not any(each.has_references for each in self._chain()) if self.base else not self.has_references
-        return is_closed and dump(list(map(self.schema.get, _ASKING))) == dump(list(map(other.schema.get, _ASKING)))
+        if self.holds & (_REFERENCE | _VALIDATOR) or self.kind != other.kind:
+            return False
+        return dump(list(map(self.schema.get, _ASKING))) == dump(list(map(other.schema.get, _ASKING)))
 
     def first_fault(self) -> Diagnostic | None:
         """Why it is no valid type. The path starts at its declaration, unless the fault lies elsewhere."""
@@ -178,11 +169,11 @@ class Type:
         if self.base is None:
             return self.parts
         parts: dict[str, Any] = {}
-        for each in reversed(list(self._chain())):
+        for each in reversed(list(self.chain())):
             parts = {key: part for key, part in parts.items() if each.written.get(key) is None} | each.parts
         return parts
 
-    def _chain(self) -> "Iterator[Type]":
+    def chain(self) -> "Iterator[Type]":
         seen, link = {self}, self
         yield link
         while link.base and link.base not in seen:
@@ -191,16 +182,15 @@ class Type:
 
 
 class Types:
-    """The types of a level's parameters and outputs."""
+    """The types of a level's parameters and outputs. `earlier` are those of another version of the level."""
 
-    def __init__(self, template: Template, earlier: "Types | None" = None) -> None:
+    def __init__(self, template: Template, earlier: "Types | None" = None, shared: SharedTypes | None = None) -> None:
         self._template = template
-        is_later = earlier and template.get("definitions") is earlier._template.get("definitions")
-        self._graph: _Graph = earlier._graph if earlier and is_later else _Graph(template)
-        self.parameters: dict[str, Type] = self._section(
-            "parameters", earlier.parameters if earlier and is_later else {}
-        )
-        self.outputs: dict[str, Type] = self._section("outputs", earlier.outputs if earlier and is_later else {})
+        if earlier and template.get("definitions") is not earlier._template.get("definitions"):
+            earlier = None
+        self._graph: _Graph = earlier._graph if earlier else _Graph(template, {} if shared is None else shared)
+        self.parameters: dict[str, Type] = self._section("parameters", earlier.parameters if earlier else {})
+        self.outputs: dict[str, Type] = self._section("outputs", earlier.outputs if earlier else {})
 
     def hold_for(self, template: Template) -> bool:
         return all(template.get(name) is self._template.get(name) for name in _DECLARING_SECTIONS)
@@ -211,10 +201,10 @@ class Types:
 
     def holds_secret(self, declared: Type) -> bool:
         """It is secure, or a member is, at any depth."""
-        return declared in self._graph.secure
+        return bool(declared.holds & _SECRET)
 
     def holds_validator(self, declared: Type) -> bool:
-        return declared in self._graph.validated
+        return bool(declared.holds & _VALIDATOR)
 
     def _section(self, section: str, earlier: dict[str, Type]) -> dict[str, Type]:
         return {
@@ -226,12 +216,11 @@ class Types:
 class _Graph:
     """Builds each definition once, when a declaration first leads to it."""
 
-    def __init__(self, template: Template) -> None:
-        self._template = template
+    def __init__(self, template: Template, shared: SharedTypes) -> None:
+        self._template, self._shared = template, shared
         self._by_reference: dict[str, Type | None] = {}
         self._unlinked: list[Type] = []
-        self.secure: set[Type] = set()
-        self.validated: set[Type] = set()
+        self._holders: dict[Type, list[Type]] = defaultdict(list)  # those that have it as a member or as their base
 
     def add(self, schema: Schema) -> Type:
         built = self._built(schema)
@@ -239,91 +228,89 @@ class _Graph:
             self._link()
         return built
 
-    def _built(self, schema: Any, holder: Type | None = None) -> Type:
+    def _built(self, schema: Schema) -> Type:
         if not _KEYS.issuperset(schema):
             schema = {DECLARATION.spelling.get(key.lower(), key): member for key, member in schema.items()}
         built = Type(schema)
-        if holder:
-            built.holders.append(holder)
         if (kind := schema.get("type")) not in ("string", "object") and str(kind)[:6].lower() == "secure":
-            _spread(built, self.secure)
-        if schema.get("validate") is not None:
-            _spread(built, self.validated)
-        if not _WITH_MEMBERS.isdisjoint(schema):
-            self._build_members(built)
+            built.holds = _SECRET
+        if not _BEYOND_ITSELF.isdisjoint(schema):
+            self._build_parts(built)
         return built
 
-    def _build_members(self, holder: Type) -> None:
+    def _build_parts(self, holder: Type) -> None:
         for key, part in holder.written.items():
             if key == "$ref":
                 self._unlinked.append(holder)
-                outer = holder
-                while outer.holders and not (outer := outer.holders[0]).has_references:
-                    outer.has_references = True
+            elif key == "validate" and part is not None:
+                holder.holds |= _VALIDATOR
             elif key in ("items", "additionalProperties") and type(part) is dict:
-                holder.parts[key] = self._built(part, holder)
+                holder.parts[key] = self._member(part, holder)
             elif key == "prefixItems" and type(part) is list:
-                holder.parts[key] = [self._built(_as_schema(item), holder) for item in part]
+                holder.parts[key] = [self._member(item, holder) for item in part]
             elif key in ("properties", "discriminator"):
                 named = part if key == "properties" else lower_keys(part).get("mapping")
                 members = named.items() if type(named) is dict else ()
-                holder.parts[key] = {name: self._built(_as_schema(each), holder) for name, each in members}
+                holder.parts[key] = {name: self._member(each, holder) for name, each in members}
+
+    def _member(self, written: Any, holder: Type) -> Type:
+        """What is no declaration asks nothing of a value."""
+        member = self._built(written if type(written) is dict else {"nullable": True})
+        holder.holds |= member.holds
+        if member.holds & _REFERENCE or "$ref" in member.written:
+            holder.holds |= _REFERENCE
+            self._holders[member].append(holder)
+        return member
 
     def _link(self) -> None:
-        """A loop, because a chain of types may be very long."""
+        """Loops, because a chain of types may be very long."""
+        linked = []
         while self._unlinked:
-            holder = self._unlinked.pop()
+            linked.append(holder := self._unlinked.pop())
             reference = str(holder.written["$ref"])
             try:
                 holder.base = self._named(reference)
             except Refusal as refusal:
                 holder.fault = refusal.diagnostics[0]
             if holder.base:
-                holder.base.holders.append(holder)
-                for marked in (self.secure, self.validated):
-                    if holder.base in marked:
-                        _spread(holder, marked)
+                self._holders[holder.base].append(holder)
+                self._spread(holder, holder.base.holds)
             elif not holder.fault:
                 holder.fault = diagnostic("ARM205", f"the type '{reference}' leads nowhere", ("$ref",))
+        for holder in linked:
+            _settle_chain(holder)
 
     def _named(self, reference: str) -> Type | None:
         if reference not in self._by_reference:
-            target, path = _pointed_at(self._template, reference), tuple(reference.split("/")[1:])
-            self._by_reference[reference] = (
-                None if target is None else self._built(normalized_declaration(target, path))
-            )
+            target, path = pointed_at(self._template, reference), tuple(reference.split("/")[1:])
+            self._by_reference[reference] = None if target is None else self._definition(target, path)
         return self._by_reference[reference]
 
+    def _definition(self, written: Any, path: Path) -> Type:
+        text = dump(written) if path[0] == "definitions" else b""  # Another section may hold a tree.
+        if text in self._shared:
+            return self._shared[text]
+        built = self._built(normalized_declaration(written, path))
+        if text and not (built.holds & (_REFERENCE | _VALIDATOR) or "$ref" in built.written):
+            self._shared[text] = built
+        return built
 
-def _as_schema(written: Any) -> Schema:
-    """What is no declaration asks nothing of a value."""
-    return written if type(written) is dict else {"nullable": True}
+    def _spread(self, start: Type, holds: int) -> None:
+        """Marks a type, and all that hold it."""
+        pending = [start]
+        while pending:
+            if holds & ~(each := pending.pop()).holds:
+                each.holds |= holds
+                pending += self._holders.get(each, ())
 
 
-def _spread(start: Type, marked: set[Type]) -> None:
-    """Marks a type, and all that hold it."""
-    pending = [start]
-    while pending:
-        if (each := pending.pop()) not in marked:
-            marked.add(each)
-            pending += each.holders
-
-
-def _pointed_at(value: Any, reference: str) -> Any:
-    """Follows a JSON pointer. Like all names of types, its keys ignore case."""
-    if not reference.startswith("#/"):
-        return None
-    if "%" in reference:
-        from urllib.parse import unquote
-
-        reference = unquote(reference)
-    for segment in reference[2:].split("/"):
-        key = segment.replace("~1", "/").replace("~0", "~")
-        if type(value) is list:
-            value = next((item for position, item in enumerate(value) if str(position) == key), None)
-        else:
-            value = value[key] if type(value) is dict and key in value else lower_keys(value).get(key.lower())
-    return value
+def _settle_chain(start: Type) -> None:
+    chain = list(takewhile(lambda each: "$ref" in each.schema, start.chain()))
+    for each in reversed(chain):
+        base = each.base if each.base and "$ref" not in each.base.schema else None  # None for a fault or a cycle
+        each.settle(_merged(each.written, base.schema if base else {"type": "object"}))
+        if base and each.written.keys().isdisjoint(_ASKING):
+            each.origin = base.origin or base
 
 
 def _merged(near: Schema, far: Schema) -> Schema:

@@ -7,6 +7,7 @@ from armnorm.analysis.interface import Interface
 from armnorm.analysis.level import Level
 from armnorm.analysis.output_reads import reads_from_afar
 from armnorm.analysis.resource_ids import with_true_schema
+from armnorm.analysis.types import SharedTypes
 from armnorm.conversion.audit import audit
 from armnorm.conversion.constructs import calls_of_2_0, constructs
 from armnorm.conversion.embedded_templates import with_embedded_converted
@@ -54,6 +55,7 @@ class _Converter:
     def __init__(self, options: Options, elsewhere: Interface) -> None:
         self._options, self._links = options, options.links
         self._elsewhere = elsewhere
+        self._types: SharedTypes = {}
         self.everywhere = Interface()
         self.levels: list[Level] = []
 
@@ -72,7 +74,7 @@ class _Converter:
             elsewhere=self._elsewhere,
         )
         bodies = {path: module.template for path, module in changed.items()}
-        original = as_read = Level.read(with_bodies(template, bodies), context.diagnostics.append)
+        original = as_read = Level.read(with_bodies(template, bodies), context.diagnostics.append, self._types)
         if not self._options.root_only:
             original = original.with_template(with_outer_resources_listed(original.template))
             original, left = with_embedded_converted(original, self._embedded)

@@ -9,6 +9,7 @@ from armnorm.analysis.level import Level
 from armnorm.analysis.module_reads import ALL_OUTPUTS, ALL_PARAMETERS, WHOLE_INTERFACE, module_reads, reads_itself
 from armnorm.analysis.partial.values import fingerprint
 from armnorm.analysis.resource_ids import with_true_schema
+from armnorm.analysis.types import SharedTypes
 from armnorm.diagnostics import Problem, Refusal
 from armnorm.reading.source import dump
 from armnorm.rewriting.specializing import Argument, Specialization
@@ -62,6 +63,7 @@ class Pruner:
     def __init__(self, root_only: bool) -> None:
         self._root_only = root_only
         self._bodies: dict[bytes, _Body] = {}
+        self._types: SharedTypes = {}
         self._foldings: dict[Hashable, _Folding] = {}
         self._results: dict[Hashable, Pruned] = {}
         # Any level can read any module by its id. Which outputs are read so is only known once all have been pruned.
@@ -83,7 +85,7 @@ class Pruner:
     def _body(self, written: Template) -> _Body:
         if (text := dump(written)) not in self._bodies:
             try:
-                self._bodies[text] = _Body(text, Level(normalized(written)))
+                self._bodies[text] = _Body(text, Level(normalized(written), shared=self._types))
             except Refusal:
                 self._bodies[text] = _Body(text, None)
         return self._bodies[text]

@@ -199,7 +199,11 @@ def _replaced(
     if isinstance(node, Call):
         args, is_changed = [], False
         for arg in node.args:
-            if isinstance(arg, tuple) and arg.calls & wanted and (to := _replaced(arg, change, wanted, known)) is not None:
+            if (
+                isinstance(arg, tuple)
+                and arg.calls & wanted
+                and (to := _replaced(arg, change, wanted, known)) is not None
+            ):
                 arg, is_changed = to, True
             args.append(arg)
         rebuilt = Call(node.name, tuple(args)) if is_changed else node
