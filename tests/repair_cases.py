@@ -138,6 +138,8 @@ KEPT = {
             outputs={"o": output("[variables('a')[0].b]")},
         ),
     ),
+    "secret-in-deployment": ("ARM730", root(outputs={"o": output("[deployment()]", "object")})),
+    "secret-by-deployment": ("ARM732", root(running("deployment().properties.parameters.s.value"))),
     "secret-through-default": ("ARM730", root(parameters={"p": text("[parameters('s')]")}, outputs=SHOWN)),
     "secret-through-module": ("ARM730", giving("p", STRING, "[concat(parameters('s'), 'a')]", READER, outputs=SHOWN)),
     "secure-output-shown": (
@@ -220,6 +222,10 @@ HARMLESS = {
     "names-of-entries": showing("map(items(@all), lambda('e', 'i', $e.key))"),
     "plain-members": showing("toObject(@list, lambda('e', $e.name), lambda('e', toUpper($e.name)))"),
     "tested-values": showing("mapValues(@all, lambda('v', empty($v)))"),
+    "plain-parts-of-deployment": root(
+        outputs={"o": output("[concat(deployment().name, deployment().properties.parameters.t.value)]")}
+    ),
+    "deployment-in-2.0": root_2_0(parameters={"s": SECURE}, outputs={"o": output("[deployment()]", "object")}),
     "label-among-passwords": with_member("vaultName"),
     "protected-command": root(running("variables('v')", "protectedSettings"), variables={"v": "[parameters('s')]"}),
     "token-of-the-package": root(

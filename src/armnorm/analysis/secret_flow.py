@@ -117,6 +117,8 @@ class SecretFlow:
             for name in [own] if (own := named_by(node, node.name)) else declared:
                 if name in declared and (secret := self._named(node.name, name, steps)):
                     yield secret
+        elif node.name == "deployment":
+            yield from filter(None, self._in_deployment(steps))
         elif (variable := named_by(node, "lambdaVariables")) in items:
             collection, outer = items[variable]
             yield from self._secrets(collection, (None, *steps), outer)
@@ -127,6 +129,12 @@ class SecretFlow:
                     yield from self._secrets(part.args[-1], rest, bound)
                 else:
                     yield from self._secrets(part, rest, items)
+
+    def _in_deployment(self, steps: Steps) -> Iterator[str | None]:
+        """In 1.0, `deployment()` holds what each parameter was given, the secure ones too."""
+        for name in self.parameters:
+            if all(step in (key, None) for step, key in zip(steps, ("properties", "parameters", name), strict=False)):
+                yield self._named("parameters", name, steps[4:])
 
     def _named(self, section: str, name: str, steps: Steps) -> str | None:
         if (key := (section, name, steps := steps[:_MOST_STEPS])) not in self._known:
@@ -183,6 +191,10 @@ def _parts(node: Call, steps: Steps) -> list[tuple[Expr, Steps]]:
         return [(arg, steps) for arg in args]
     if name in ("if", "filter", "skip", "sort", "take"):
         return [(arg, steps) for arg in (args[1:] if name == "if" else args[:1])]
+    if name == "shallowMerge" and args and is_call(merged := args[0], "createArray", 2):
+        first, last = merged.args  # Conversion takes the parameters out of `deployment()` in this way.
+        if is_call(first, "deployment") and is_call(last, "createObject") and "properties" in last.args[::2]:
+            return [(last, steps)]
     if name in ("first", "flatten", "last", "shallowMerge"):
         return [(arg, (None, *steps)) for arg in args]
     if name == "createArray":

@@ -7,8 +7,8 @@ from armnorm.analysis.level import Level
 from armnorm.analysis.secret_flow import IsPublic, SecretFlow, Steps
 from armnorm.diagnostics import Diagnostic, Path
 from armnorm.diagnostics.codes import Code
-from armnorm.expressions.names import LIST, PARAMETERS, VARIABLES
 from armnorm.marketplace.origin import Origin
+from armnorm.marketplace.repairing import is_converted
 from armnorm.template.modules import BODY, nested_in
 from armnorm.template.normalizing import normalized
 from armnorm.template.structure import Resource, Template, lower_keys
@@ -47,7 +47,7 @@ def leaks(files: Mapping[str, Origin], targets: Targets, *, root_only: bool) -> 
         """Each file is taken on its own too, since a computed link may lead to it."""
         found = [SecretFlow(root, is_public, (name,), links=linked) for name, root in roots.items()]
         for flow in found:
-            found += (each for each in flow.callees if not each.at[1:] or _is_converted(each.template, root_only))
+            found += (each for each in flow.callees if not each.at[1:] or is_converted(each.template, root_only))
         return found
 
     first: dict[Path, Diagnostic] = {}
@@ -64,10 +64,6 @@ def beyond_arm_ttk(found: Iterable[Diagnostic], certified: Iterable[Diagnostic])
     return [each for each in found if (each.file, each.keys) not in seen]
 
 
-def _is_converted(module: Template, root_only: bool) -> bool:
-    return not root_only and "languageVersion" not in module
-
-
 def _in_outputs(flow: SecretFlow) -> Iterator[Diagnostic]:
     outer = [((*each.path, *BODY), each.body) for each in nested_in(flow.template) if not each.has_inner_scope]
     for at, template in (((), flow.template), *outer):
@@ -77,7 +73,7 @@ def _in_outputs(flow: SecretFlow) -> Iterator[Diagnostic]:
 
 
 def _in_commands(flow: SecretFlow) -> Iterator[Diagnostic]:
-    for site in Level.read(flow.template).sites(PARAMETERS | LIST | VARIABLES, ["resources"]):
+    for site in Level.read(flow.template).sites(None, ["resources"]):
         is_command = [str(key).lower() for key in site.path[-2:]] == ["settings", "commandtoexecute"]
         if is_command and (secret := flow.secret_in(site.node)):
             yield _leak("ARM732", f"this command may show {secret}", (*flow.at, *site.path))

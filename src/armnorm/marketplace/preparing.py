@@ -13,7 +13,7 @@ from armnorm.marketplace.certification import findings, is_nested_2_0
 from armnorm.marketplace.leaks import beyond_arm_ttk, leaks
 from armnorm.marketplace.origin import Origin
 from armnorm.marketplace.real_faults import fixed_sizes, repairable
-from armnorm.marketplace.repairing import Round
+from armnorm.marketplace.repairing import Round, is_converted
 from armnorm.reading.offers import MAIN
 from armnorm.reading.source import dump
 from armnorm.template.modules import Module, fold_levels, modules_in, with_bodies
@@ -44,7 +44,7 @@ def _repaired(document: Any, options: Options, ui: Any = None) -> Conversion:
     conversion = lower(document, options._replace(prune=True, strict=False))
 
     def modules(level: Template) -> Iterator[Module]:
-        return (each for each in modules_in(level) if not options.root_only and "languageVersion" not in each.body)
+        return (each for each in modules_in(level) if is_converted(each.body, options.root_only))
 
     template: Template = fold_levels(conversion.template, lambda level, bodies, _: with_bodies(level, bodies), modules)
     name, notes = "linked.json" if options.as_module else MAIN, list[Diagnostic]()

@@ -17,6 +17,11 @@ from armnorm.transforms.repairs.subject import Subject
 _ARGUMENTS = ("properties", "parameters")
 
 
+def is_converted(module: Template, root_only: bool) -> bool:
+    """One that the user had left as it is gets no repair, and is not searched for leaks."""
+    return not root_only and "languageVersion" not in module
+
+
 class Round:
     """`found` are on a template whose levels are normalized. `modules` gives those of a level that may be changed."""
 
