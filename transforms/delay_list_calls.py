@@ -77,17 +77,17 @@ def _late_calls(level: Level, late: set[str], moved: list[str]) -> list[LateCall
     """The `list*` calls to late resources, and the reads by id of a moved one's children, which wait for it."""
     symbols = level.symbols
     calls = [LateCall(read) for read in level.reads_of(late) if read.use and is_list(read.use.call)]
-    for node, path, *_ in level.sites(READS, READING_SECTIONS) if moved else ():
-        for use in uses_in(node, READS):
+    for site in level.sites(READS, READING_SECTIONS) if moved else ():
+        for use in uses_in(site.node, READS):
             with suppress(Problem):  # spell_out_targets reports these.
                 is_by_id = use.call.args[1:] and use.call.name != SECURE_OUTPUTS and not symbols.find(use.call.args[0])
                 others = [
                     each
                     for each in moved
-                    if path[:2] != ("resources", each) and not is_deployment(symbols.resources[each])
+                    if site.path[:2] != ("resources", each) and not is_deployment(symbols.resources[each])
                 ]
                 for target, test in parents_of(symbols, use.call.args[0], others) if is_by_id else ():
-                    calls.append(LateCall(level.mention(target, use, path), test))
+                    calls.append(LateCall(level.mention(target, use, site.path), test))
     return calls
 
 

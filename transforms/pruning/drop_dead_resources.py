@@ -50,9 +50,9 @@ class _Graph:
         self._has_existing = any(resource.get("existing") for _, resource in entries(level.resources))
         self._passed_on: dict[Any, list[Any] | None] = {}
         self._reads: dict[Any, list[Expr]] = defaultdict(list)  # Those of other sections are under None.
-        for node, path, *_ in level.sites(_NAMING):
-            named = (arg for each in calls_in(node, _NAMING) for arg in each.args[:1])
-            self._reads[path[1] if path[0] == "resources" else None] += named
+        for site in level.sites(_NAMING):
+            named = (arg for each in calls_in(site.node, _NAMING) for arg in each.args[:1])
+            self._reads[site.path[1] if site.path[0] == "resources" else None] += named
 
     def needed(self, deployed: list[Any]) -> dict[Any, Resource]:
         kept: dict[Any, Resource] = {}

@@ -68,14 +68,14 @@ def _held(level: Level, known: Specialization) -> dict[_Name | None, list[Any]]:
     """The expressions in each declaration. Those that count whatever else is used are under None."""
     template, types = level.template, known.types
     held: dict[_Name | None, list[Any]] = defaultdict(list)
-    for node, path, _, text, _ in level.sites(_NAMING):
-        section, name = path[:2]
+    for site in level.sites(_NAMING):
+        section, name = site.path[:2]
         if section in READING_SECTIONS:
-            held[None].append(text or node)
+            held[None].append(site.text or site.node)
             continue
         if section == "variables" and str(name).lower() == "copy" and "copy" not in known.definitions:
-            name = lower_keys(template["variables"][name][path[2]])["name"]
-        held[str(section), str(name).lower()].append(text or node)
+            name = lower_keys(template["variables"][name][site.path[2]])["name"]
+        held[str(section), str(name).lower()].append(site.text or site.node)
     always = [template.get(section) for section in ("asserts", "imports", "extensions")]
     if any(map(types.holds_validator, (*types.parameters.values(), *types.outputs.values()))):
         always += template.get("definitions"), [each.get("validate") for each in template.get("outputs", {}).values()]

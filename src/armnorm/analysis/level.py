@@ -5,7 +5,7 @@ from collections.abc import Callable, Container, Iterable
 from contextlib import suppress
 from functools import cached_property, reduce
 from operator import attrgetter, is_, or_
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 from armnorm.analysis.dependencies import Dependencies
 from armnorm.analysis.facts import Facts
@@ -16,7 +16,7 @@ from armnorm.analysis.types import SharedTypes, Types
 from armnorm.diagnostics import Diagnostic, Path, Problem
 from armnorm.expressions.access import Use, uses_in
 from armnorm.expressions.names import READS, Functions
-from armnorm.expressions.nodes import Expr, calls_of, new_node
+from armnorm.expressions.nodes import Expr
 from armnorm.expressions.syntax import parse, unparse
 from armnorm.expressions.values import to_expression
 from armnorm.template.structure import Template, entries, without
@@ -26,14 +26,14 @@ Rewrite: TypeAlias = Callable[[Expr, Path], Expr]
 Report: TypeAlias = Callable[[Diagnostic], None]
 
 
-class Site(NamedTuple):
+class Site:
     """One expression. `text` is what the file says, or None once the expression has been rewritten."""
 
-    node: Expr
-    path: Path
-    calls: Functions
-    text: str | None
-    is_key: bool
+    __slots__ = ("calls", "is_key", "node", "path", "text")
+
+    def __init__(self, node: Expr, path: Path, text: str | None, is_key: bool) -> None:
+        self.node, self.path, self.text, self.is_key = node, path, text, is_key
+        self.calls: Functions = node.calls if isinstance(node, tuple) else 0
 
     @property
     def printed(self) -> str:
@@ -41,13 +41,8 @@ class Site(NamedTuple):
         return unparse(self.node) if self.text is None or "\n" in self.text else self.text
 
 
-class _Section(NamedTuple):
-    holder: Any
-    sites: list[Site]
-    calls: Functions  # at least those of all its sites
-
-
-_NO_SECTION = _Section(None, [], 0)
+_Section: TypeAlias = tuple[Any, list[Site], Functions]  # Its JSON, its sites, and at least all that they call.
+_NO_SECTION: _Section = (None, [], 0)
 _calls, _is_key = attrgetter("calls"), attrgetter("is_key")
 
 
@@ -111,7 +106,8 @@ class Level:
     def sites(self, wanted: Functions | None = None, sections: Iterable[str] = SECTIONS) -> list[Site]:
         """The expressions that call one of the wanted functions, or all of them."""
         found: list[Site] = []
-        for _, sites, calls in map(self._indexed, sections):
+        for name in sections:
+            _, sites, calls = self._indexed(name)
             found += (
                 sites if wanted is None else [site for site in sites if site.calls & wanted] if calls & wanted else ()
             )
@@ -190,29 +186,28 @@ class Level:
             for position, site in changes.items():
                 sites[position] = site
                 calls |= site.calls
-            level._sections[name] = new_node(_Section, (level.template[name], sites, calls))
+            level._sections[name] = level.template[name], sites, calls
         return level
 
     def _indexed(self, name: str) -> _Section:
         holder, section = self.template.get(name), self._sections.get(name, _NO_SECTION)
-        if section.holder is not holder:
+        if section[0] is not holder:
             sites = _sites_of(name, self.template, section)
-            section = self._sections[name] = new_node(_Section, (holder, sites, reduce(or_, map(_calls, sites), 0)))
+            section = self._sections[name] = holder, sites, reduce(or_, map(_calls, sites), 0)
         return section
 
 
 def _site(node: Expr, path: Path, is_key: bool) -> Site:
     """JSON has no place for a tree as a key, nor can it tell a literal from its value."""
-    if isinstance(node, tuple) and not is_key:
-        return new_node(Site, (node, path, node.calls, None, False))
-    return Site(node, path, calls_of(node), unparse(node), is_key)
+    return Site(node, path, None if isinstance(node, tuple) and not is_key else unparse(node), is_key)
 
 
 def _sites_of(name: str, template: Template, earlier: _Section) -> list[Site]:
     """An entry that the earlier version of the section shares is not walked again."""
-    before = dict(entries(earlier.holder or ()))
+    holder, earlier_sites, _ = earlier
+    before = dict(entries(holder or ()))
     kept: dict[Any, list[Site]] = defaultdict(list)
-    for site in earlier.sites:
+    for site in earlier_sites:
         kept[site.path[1]].append(site)
     sites: list[Site] = []
     for key, entry in entries(template.get(name, ())):
@@ -221,7 +216,7 @@ def _sites_of(name: str, template: Template, earlier: _Section) -> list[Site]:
             continue
         for written, path, is_key in sites_of_entry(entry, (name, key), template):
             node, text = (parse(written), written) if type(written) is str else (written, None)
-            sites.append(new_node(Site, (node, path, calls_of(node), text, is_key)))
+            sites.append(Site(node, path, text, is_key))
     return sites
 
 

@@ -7,12 +7,10 @@ from armnorm.analysis.id_matching import IdMatcher
 from armnorm.analysis.level import Level
 from armnorm.diagnostics import Path, Problem
 from armnorm.expressions.access import Use, uses_in
-from armnorm.expressions.names import LIST, SECURE_OUTPUTS, functions
+from armnorm.expressions.names import READS, SECURE_OUTPUTS
 from armnorm.expressions.nodes import Call, Expr, call
 from armnorm.template.structure import DEPLOYMENT_TYPE, Resource, is_deployment, resources_in
 from armnorm.template.walk import READING_SECTIONS
-
-_OUTPUT_READS = functions("reference") | LIST
 
 
 def way_to_outputs(read: Call) -> tuple[str, ...]:
@@ -28,7 +26,7 @@ def may_take(use: Use, names: Container[str]) -> bool:
 
 
 def uses_of_outputs(node: Expr, names: Container[str]) -> list[Use]:
-    return [use for use in uses_in(node, _OUTPUT_READS) if may_take(use, names)]
+    return [use for use in uses_in(node, READS) if may_take(use, names)]
 
 
 class ModuleFinder:
@@ -75,6 +73,6 @@ class ModuleFinder:
 def reads_from_afar(level: Level, names: Container[str]) -> Iterator[Path]:
     """Where one of these outputs may be read from a deployment that is not known to be the level's own."""
     finder = ModuleFinder(level)
-    for site in level.sites(_OUTPUT_READS, READING_SECTIONS):
+    for site in level.sites(READS, READING_SECTIONS):
         if any(finder.modules_meant(use.call) is None for use in uses_of_outputs(site.node, names)):
             yield site.path

@@ -42,7 +42,7 @@ class Loop(NamedTuple):
             offset = inner.args[1:] if inner.args and type(inner.args[0]) is str else inner.args
             return call("add", index, offset[0]) if offset else index
 
-        return replace_calls(node, substitute, COPY_INDEXES)
+        return replace_calls(node, substitute, COPY_INDEXES, {})
 
 
 def lambda_names(node: Expr) -> set[str]:

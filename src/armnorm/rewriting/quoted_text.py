@@ -27,7 +27,10 @@ def with_quoted_text_hoisted(level: Level) -> Level:
     def rewrite(node: Expr, path: Path) -> Expr:
         return hoist(node) if path in reparsed else node
 
-    sites = filter(_is_reparsed, level.sites(sections=READING_SECTIONS))
+    whole = [
+        site for site in level.sites(sections=["resources"]) if len(site.path) == 3 and site.path[2] == "properties"
+    ]
+    sites = [*whole, *filter(_is_in_a_property_loop, level.sites(READS, READING_SECTIONS))]
     reparsed = {site.path for site in sites if any(map(_is_fragile, set(strings_in(site.node))))}
     level = level.rewritten(ANY, rewrite, lambda _: None, READING_SECTIONS) if reparsed else level
     return level.with_template(with_variables(level.template, {name: escape(text) for text, name in names.items()}))
@@ -37,10 +40,5 @@ def _is_fragile(text: str) -> bool:
     return "'" in text or escape(text) != text
 
 
-def _is_reparsed(site: Site) -> bool:
-    is_in_loop = (
-        site.calls & READS
-        and site.calls & COPY_INDEXES
-        and {"copy", "input"} <= {str(key).lower() for key in site.path[2:]}
-    )
-    return bool(is_in_loop) or site.path[2:] == ("properties",)
+def _is_in_a_property_loop(site: Site) -> bool:
+    return bool(site.calls & COPY_INDEXES) and {"copy", "input"} <= {str(key).lower() for key in site.path[2:]}
