@@ -26,6 +26,7 @@ from armnorm.transforms.refuse_unsupported import refuse_unsupported
 from armnorm.transforms.remove_existing_resources import remove_existing_resources
 from armnorm.transforms.resolve_symbols import resolve_symbols
 from armnorm.transforms.show_outputs_without_secrets import show_outputs_without_secrets
+from armnorm.transforms.spell_out_loop_names import spell_out_loop_names
 from armnorm.transforms.spell_out_targets import spell_out_targets
 from armnorm.transforms.state_inner_scope import state_inner_scope
 
@@ -40,6 +41,7 @@ CHAIN: tuple[Transform, ...] = (
     check_function_calls,
     # From here on, every expression can be read on its own.
     inline_functions,
+    spell_out_loop_names,
     inline_resource_info,
     narrow_deployment_info,
     show_outputs_without_secrets,
@@ -92,6 +94,7 @@ __all__ = [
     "remove_existing_resources",
     "resolve_symbols",
     "show_outputs_without_secrets",
+    "spell_out_loop_names",
     "spell_out_targets",
     "state_inner_scope",
 ]

@@ -26,6 +26,14 @@ GRAPH_MODULE = module(
 RETRIED = template({"r": site("r") | {"@options": {"retryOn": [["Conflict"], 3]}}})
 
 
+def counting(in_name="", in_property="'ports'", **sections):
+    """The loop's name is that of a resource too, so conversion renames it, and builds the id of an item."""
+    ports = {"copy": [{"name": "ports", "count": 3, "input": f"[copyIndex({in_property})]"}]}
+    sites = site(f"[format('s{{0}}', copyIndex({in_name}))]", copy=loop("sites", 2), properties=ports)
+    waiting = {"namesake": site("sites", dependsOn=["sites"]), "reader": reader(depends_on=["sites[1]"])}
+    return template({"sites": sites} | waiting, **sections)
+
+
 def in_scope(scope):
     placed = {
         "plain": site("plain"),
@@ -359,6 +367,25 @@ CASES = {
             ),
         ),
         Case("refuses-an-unknown-symbol", template({"reader": reader(depends_on=["missing"])})),
+    ],
+    "spell_out_loop_names": [
+        Case("rewrites-a-name-in-a-variable", counting("variables('loop')", variables={"loop": "Sites"})),
+        Case(
+            "rewrites-a-name-or-an-offset",
+            counting("parameters('any').n", parameters={"any": {"type": "object"}}),
+            [{"any": {"n": n}} for n in ("SITES", 7)],
+        ),
+        Case(
+            "rewrites-a-name-before-an-offset",
+            counting("parameters('loop'), 4", parameters={"loop": STRING}),
+            [{"loop": "sites"}],
+        ),
+        Case(
+            "rewrites-the-name-of-either-loop",
+            counting(in_property="parameters('any').n", parameters={"any": {"type": "object"}}),
+            [{"any": {"n": n}} for n in ("sites", "ports", 7)],
+        ),
+        Case("leaves-an-offset", counting("add(parameters('n'), 1)", parameters={"n": INT}), COUNTS),
     ],
     "list_resources": [
         Case("rewrites-the-object-in-order", template({"b": site("b"), "a": site("a")})),

@@ -16,6 +16,7 @@ from armnorm.analysis.resource_ids import (
 )
 from armnorm.analysis.strings import Hole, Piece, between_slashes, joined, may_be_equal, merged
 from armnorm.expressions.bindings import Loop
+from armnorm.expressions.names import COPY_INDEXES
 from armnorm.expressions.nodes import Access, Call, Expr, call, get, is_call
 from armnorm.template.structure import Resource, Template
 from armnorm.template.walk import loop_of
@@ -160,6 +161,8 @@ def _unify(declared: Any, wanted: Any, loop: Loop | None, indexes: list[Expr]) -
         indexes.append(wanted.args[0] if offset else wanted)
         return True
     if isinstance(declared, Call | Access) and type(declared) is type(wanted):
+        if not declared.calls & COPY_INDEXES:
+            return declared == wanted
         declared, wanted = declared[:-1], wanted[:-1]  # What each calls follows from the rest.
     elif type(declared) is list and type(wanted) is list:  # Only at this level is text part of a name.
         declared, wanted = ([p.lower() if type(p) is str else p for p in side] for side in (declared, wanted))

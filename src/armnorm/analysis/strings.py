@@ -96,7 +96,7 @@ def may_be_equal(first: list[Piece], second: list[Piece]) -> bool:
             for piece in pattern:
                 if type(piece) is str and (offset := text.find(piece.lower(), offset)) < 0:
                     return False
-    return all(_may_start_alike(_known_start(first, step), _known_start(second, step)) for step in (1, -1))
+    return _may_start_alike(first, second, 1) and _may_start_alike(first, second, -1)
 
 
 def fixed_length(piece: Piece) -> int | None:
@@ -115,8 +115,9 @@ def _known_start(pieces: list[Piece], step: int) -> str:
     return known
 
 
-def _may_start_alike(first: str, second: str) -> bool:
-    for a, b in zip(first, second, strict=False):
+def _may_start_alike(first: list[Piece], second: list[Piece], step: int) -> bool:
+    start = _known_start(first, step)
+    for a, b in zip(start, _known_start(second, step), strict=False) if start else ():
         if a != b and not (b.isalnum() if a == _OF_A_HASH else b == _OF_A_HASH and a.isalnum()):
             return False
     return True
