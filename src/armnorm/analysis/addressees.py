@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from armnorm.analysis.facts import ID_FUNCTIONS
-from armnorm.analysis.id_lookup import IdLookup
+from armnorm.analysis.id_matching import IdMatcher
 from armnorm.analysis.level import Level
 from armnorm.analysis.name_index import NameIndex
 from armnorm.analysis.resource_ids import ResourceIds
@@ -77,7 +77,7 @@ class Addressees:
             self._by_exact_id[kind] = {ids.of(self._named[key]): key for key in single for ids in self._ids}
         if node in self._by_exact_id[kind]:
             return Meant(self._by_exact_id[kind][node], None, kind)
-        match = self._matcher.certain(node)
+        match = next(iter(self._matcher.certain(node)), None)
         return Meant(match.key, match.item, kind) if match else Meant(kind=kind)
 
     def _possible_for(self, node: Expr) -> Iterator[Any]:
@@ -131,8 +131,8 @@ class Addressees:
         return [ResourceIds(self._level.template, self._level.facts, as_written=each) for each in (True, False)]
 
     @cached_property
-    def _matcher(self) -> IdLookup:
-        return IdLookup(self._level.template, self._level.facts, self._named.items())
+    def _matcher(self) -> IdMatcher:
+        return IdMatcher(self._level.template, self._level.facts, self._named.items())
 
     @cached_property
     def _irregular(self) -> list[Any]:

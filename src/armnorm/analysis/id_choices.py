@@ -22,17 +22,17 @@ class Choice(NamedTuple):
 
 def certainly_named(symbols: Symbols, node: Expr, among: Container[str]) -> list[Target]:
     """There can be several, because resources that are never on together may share an id."""
-    matches = symbols.all_ids.matches(node)
-    return [Target(match.key, match.item) for match in matches if match.is_certain and match.key in among]
+    return [Target(match.key, match.item) for match in symbols.all_ids.certain(node) if match.key in among]
 
 
 def possibly_named(symbols: Symbols, node: Expr, among: Iterable[str]) -> list[str]:
     """Those that the id names for some parameters only. A wholly computed one may name any."""
     if symbols.all_ids.kind_of(node) is None:
         return [symbol for symbol in among if _may_end_like(symbols, node, symbol)]
-    matches = symbols.all_ids.matches(node)
-    fitting = {match.key for match in matches if not match.is_certain}
-    return [] if not fitting or _is_settled(symbols, matches) else [symbol for symbol in among if symbol in fitting]
+    if _is_settled(symbols, symbols.all_ids.certain(node)):
+        return []
+    fitting = {match.key for match in symbols.all_ids.matches(node) if not match.is_certain}
+    return [symbol for symbol in among if symbol in fitting] if fitting else []
 
 
 def symbols_behind(symbols: Symbols, node: Expr) -> Iterator[Choice]:

@@ -1,8 +1,8 @@
 """Which resource of a template an id means, told from the expressions alone."""
 
-from collections import defaultdict
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple, TypeAlias
 
 from armnorm.analysis.facts import CURRENT_GROUP, CURRENT_SUBSCRIPTION, ID_FUNCTIONS, Facts
 from armnorm.analysis.name_index import NameIndex
@@ -17,7 +17,7 @@ from armnorm.analysis.resource_ids import (
 from armnorm.analysis.strings import Hole, Piece, between_slashes, joined, may_be_equal, merged
 from armnorm.expressions.bindings import Loop
 from armnorm.expressions.names import COPY_INDEXES
-from armnorm.expressions.nodes import Access, Call, Expr, call, get, is_call
+from armnorm.expressions.nodes import Access, Call, Expr, call, get, is_call, literals_in
 from armnorm.template.structure import Resource, Template
 from armnorm.template.walk import loop_of
 
@@ -41,13 +41,18 @@ class _Id(NamedTuple):
     names: list[Piece]
 
 
+_Candidate: TypeAlias = tuple[Any, Resource, _Id]
+
+
 class IdMatcher:
     def __init__(self, template: Template, facts: Facts, candidates: Iterable[tuple[Any, Resource]]) -> None:
         self._facts = facts
         self._in_group = scope_of(template) == "resourceGroup"
         self._ids = ResourceIds(template, facts, as_written=True)
         self._by_type: dict[str, list[tuple[Any, Resource]]] = defaultdict(list)
-        self._indexes: dict[str, NameIndex[tuple[Any, Resource, _Id]]] = {}
+        self._candidates: dict[str, list[_Candidate]] = {}
+        self._indexes: dict[str, NameIndex[_Candidate]] = {}
+        self._filed: dict[str, dict[str, list[int]]] = {}
         self._matches: dict[Expr, list[Match]] = {}
         for key, resource in candidates:
             self._by_type[resource["type"].lower()].append((key, resource))
@@ -58,8 +63,21 @@ class IdMatcher:
 
     def matches(self, node: Expr) -> list[Match]:
         if node not in self._matches:
-            self._matches[node] = self._fitting(self._parsed(node))
+            self._matches[node] = list(self.each_match(node))
         return self._matches[node]
+
+    def each_match(self, node: Expr) -> Iterator[Match]:
+        """Where names are computed, every resource of the type may match."""
+        return self._fitting(self._parsed(node))
+
+    def certain(self, node: Expr) -> list[Match]:
+        """An id that certainly means a resource holds every literal of its name, and so the rarest one."""
+        if not (wanted := self._parsed(node)):
+            return []
+        filed, declared = self._by_rarest_word(wanted.kind), self._declared(wanted.kind)
+        positions = {position for word in ("", *_words(wanted.names)) for position in filed.get(word, ())}
+        found = (self._compare(wanted, *declared[position]) for position in sorted(positions))
+        return [match for match in found if match and match.is_certain]
 
     def ancestors(self, node: Expr) -> list[Match]:
         """The resources that the id is a child of. ARM makes a read wait for such a resource too."""
@@ -75,20 +93,31 @@ class IdMatcher:
         )
         return [match for ancestor in ids for match in self._fitting(ancestor)]
 
-    def _fitting(self, wanted: _Id | None) -> list[Match]:
-        if not wanted:
-            return []
-        found = (self._compare(wanted, *candidate) for candidate, _ in self._declared(wanted.kind).near(wanted.names))
-        return [match for match in found if match]
+    def _fitting(self, wanted: _Id | None) -> Iterator[Match]:
+        if wanted:
+            for candidate, _ in self._by_name(wanted.kind).near(wanted.names):
+                if match := self._compare(wanted, *candidate):
+                    yield match
 
-    def _declared(self, kind: str) -> NameIndex[tuple[Any, Resource, _Id]]:
+    def _declared(self, kind: str) -> list[_Candidate]:
+        if kind not in self._candidates:
+            parsed = ((key, each, self._parsed(self._ids.of(each))) for key, each in self._by_type[kind])
+            self._candidates[kind] = [(key, each, declared) for key, each, declared in parsed if declared]
+        return self._candidates[kind]
+
+    def _by_name(self, kind: str) -> NameIndex[_Candidate]:
         if kind not in self._indexes:
-            self._indexes[kind] = NameIndex(
-                ((key, resource, declared), declared.names)
-                for key, resource in self._by_type[kind]
-                if (declared := self._parsed(self._ids.of(resource)))
-            )
+            self._indexes[kind] = NameIndex((each, each[2].names) for each in self._declared(kind))
         return self._indexes[kind]
+
+    def _by_rarest_word(self, kind: str) -> dict[str, list[int]]:
+        if kind not in self._filed:
+            words = [_words(own.names, each.get("copy", {}).get("name", "")) for _, each, own in self._declared(kind)]
+            counts = Counter(word for each in words for word in each)
+            filed = self._filed[kind] = defaultdict[str, list[int]](list)
+            for position, each in enumerate(words):
+                filed[min(each, key=counts.__getitem__, default="")].append(position)
+        return self._filed[kind]
 
     def _compare(self, wanted: _Id, key: Any, resource: Resource, declared: _Id) -> Match | None:
         if not may_be_equal(declared.names, wanted.names):
@@ -146,6 +175,12 @@ class IdMatcher:
             subscription: list[Piece] = ["/subscriptions/", Hole(CURRENT_SUBSCRIPTION)]
             return [*subscription, "/resourceGroups/", Hole(CURRENT_GROUP)] if node == THIS_GROUP else subscription
         return self._facts.pieces(node)
+
+
+def _words(name: list[Piece], loop: str = "") -> list[str]:
+    """Its literals, in lower case. The name of its own loop is none: an index stands in the place of that."""
+    texts = (text for piece in name for text in ([piece] if isinstance(piece, str) else literals_in(piece.node)))
+    return [word for word in dict.fromkeys(str(text).lower() for text in texts) if word != loop.lower()]
 
 
 def _slashed(segments: Iterable[list[Piece]]) -> list[Piece]:

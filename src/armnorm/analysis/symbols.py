@@ -172,7 +172,7 @@ class Symbols:
         return any(type(piece) is str and "/" in piece for piece in self.facts.pieces(node))
 
     def declares(self, resource_id: Expr) -> bool:
-        return any(match.is_certain for match in self.all_ids.matches(resource_id))
+        return bool(self.all_ids.certain(resource_id))
 
     def deployed_ancestors(self, symbol: str, *, certain: bool = True) -> list[str]:
         """The resources that this template deploys, and that the resource is a child of, or else may be."""

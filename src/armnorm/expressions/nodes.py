@@ -131,15 +131,15 @@ def calls_in(node: Expr, wanted: Functions = ANY) -> Iterator[Call]:
             pending += (node.key, node.base)
 
 
-def strings_in(node: Expr) -> list[str]:
-    """Every literal string, with the names of members."""
+def literals_in(node: Expr) -> list[str | int]:
+    """Every string and number, with the names of members."""
     nodes = [node]
     for each in nodes:
         if type(each) is Call:
             nodes += each.args
         elif type(each) is Access:
             nodes += (each.base, each.key)
-    return [each for each in nodes if type(each) is str]
+    return [each for each in nodes if type(each) is str or type(each) is int]
 
 
 @lru_cache(maxsize=CACHE_SIZE)

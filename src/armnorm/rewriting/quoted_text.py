@@ -4,7 +4,7 @@ from armnorm.analysis.level import Level, Site
 from armnorm.diagnostics import Path
 from armnorm.expressions.bindings import claimed_name
 from armnorm.expressions.names import ANY, COPY_INDEXES, READS
-from armnorm.expressions.nodes import Expr, call, map_children, strings_in
+from armnorm.expressions.nodes import Expr, call, literals_in, map_children
 from armnorm.expressions.values import escape
 from armnorm.template.structure import variables_of, with_variables
 from armnorm.template.walk import READING_SECTIONS
@@ -31,13 +31,13 @@ def with_quoted_text_hoisted(level: Level) -> Level:
         site for site in level.sites(sections=["resources"]) if len(site.path) == 3 and site.path[2] == "properties"
     ]
     sites = [*whole, *filter(_is_in_a_property_loop, level.sites(READS, READING_SECTIONS))]
-    reparsed = {site.path for site in sites if any(map(_is_fragile, set(strings_in(site.node))))}
+    reparsed = {site.path for site in sites if any(map(_is_fragile, set(literals_in(site.node))))}
     level = level.rewritten(ANY, rewrite, lambda _: None, READING_SECTIONS) if reparsed else level
     return level.with_template(with_variables(level.template, {name: escape(text) for text, name in names.items()}))
 
 
-def _is_fragile(text: str) -> bool:
-    return "'" in text or escape(text) != text
+def _is_fragile(literal: str | int) -> bool:
+    return type(literal) is str and ("'" in literal or escape(literal) != literal)
 
 
 def _is_in_a_property_loop(site: Site) -> bool:

@@ -54,8 +54,6 @@ def _dependencies(symbols: Symbols, node: Expr, among: Collection[str], loops: d
         return [node] if loop == target.symbol else [node, loop]
     if not symbols.is_id(node):
         raise Problem("ARM110", "this dependency is computed, and may be a symbolic name or an id")
-    if not among:
-        return [node]
     if certainly_named(symbols, node, among):
         return [target.spelled() for target in certainly_named(symbols, node, symbols.resources)]
     possible = possibly_named(symbols, node, among)
