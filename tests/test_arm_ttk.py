@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 import armnorm
+from tests.blank_default_cases import BLANKED, packed
 from tests.certification_cases import FAILING, PASSING, write
 from tests.repair_cases import REPAIRED
 from tests.test_repairs import as_offer
@@ -36,6 +37,11 @@ def answers(request, tmp_path_factory):
     for name, (_, template) in REPAIRED.items():
         as_offer(template, offers / name)
         as_offer(armnorm.convert(template, marketplace=True), offers / f"{name}-repaired")
+    for name, (files, _, _) in BLANKED.items():
+        write(
+            files | {"mainTemplate.json": json.dumps(packed(files, scratch / name)[1], indent=2)},
+            offers / f"{name}-blanked",
+        )
     (scratch / "run.ps1").write_text(SCRIPT)
     arguments = [toolkit.resolve() / "arm-ttk.psd1", offers, scratch / "answers.json"]
     subprocess.run(["pwsh", "-NoProfile", "-File", scratch / "run.ps1", *arguments], capture_output=True, check=True)
@@ -43,7 +49,16 @@ def answers(request, tmp_path_factory):
     return {name: (offers / name, set(tests)) for name, tests in failed.items()}
 
 
-@pytest.mark.parametrize("name", [*FAILING, *PASSING, *REPAIRED, *(f"{name}-repaired" for name in REPAIRED)])
+@pytest.mark.parametrize(
+    "name",
+    [
+        *FAILING,
+        *PASSING,
+        *REPAIRED,
+        *(f"{name}-repaired" for name in REPAIRED),
+        *(f"{name}-blanked" for name in BLANKED),
+    ],
+)
 def test_the_same_tests_fail(answers, name):
     folder, failed = answers[name]
     assert {found.meaning.arm_ttk for found in armnorm.check_offer(folder).diagnostics} - {None} == failed
