@@ -81,6 +81,20 @@ def dependency_chain(length):
     )
 
 
+def id_chain(length):
+    """Any name may equal any other, and the first resource is an existing one, which an id has to be compared with."""
+
+    def name(n):
+        return f"parameters('names')[{n}]"
+
+    sites = {
+        f"r{n}": SITE | {"name": f"[{name(n)}]", "dependsOn": [f"[resourceId('{SITE['type']}', {name(n - 1)})]"]}
+        for n in range(1, length)
+    }
+    first = SITE | {"existing": True, "name": f"[{name(0)}]"}
+    return template({"r0": first} | sites, parameters={"names": {"type": "array"}})
+
+
 def type_chain(length):
     types = {
         f"t{n}": {"type": "object", "properties": {"next": {"$ref": f"#/definitions/t{n + 1}"}}} for n in range(length)
@@ -116,5 +130,5 @@ def generated():
     sizes = {"20 KB": 20_000, "1 MB": 10**6, "4 MB": 4 * 10**6, "40 MB": 40 * 10**6}
     yield from ((name, of_size(size)) for name, size in sizes.items())
     yield from ((f"{count} conditional modules", conditional_modules(count)) for count in (80, 800))
-    for chain in (dependency_chain, type_chain, function_chain):
+    for chain in (dependency_chain, id_chain, type_chain, function_chain):
         yield from ((f"{chain.__name__.replace('_', ' ')} of {length}", chain(length)) for length in (2_000, 20_000))

@@ -24,6 +24,15 @@ GRAPH_MODULE = module(
     "m", template({"g": {"extension": "graph", "type": "Microsoft.Graph/groups@v1.0"}}, extensions={"graph": {}})
 )
 RETRIED = template({"r": site("r") | {"@options": {"retryOn": [["Conflict"], 3]}}})
+MAYBE_SECRET = {"type": "object", "properties": {"key": nullable("securestring")}}
+ECHO = template(parameters={"p": MAYBE_SECRET}, outputs={"o": MAYBE_SECRET | {"value": "[parameters('p')]"}})
+SOMETIMES_SECRET_LOOP = template(
+    {
+        "echoes": module(NUMBERED, ECHO, {"p": {"value": {}}}, copy=loop("echoes", N)),
+        "r": reader(v="[references('echoes')]"),
+    },
+    parameters={"n": INT},
+)
 
 
 def counting(in_name="", in_property="'ports'", **sections):
@@ -209,6 +218,7 @@ CASES = {
             COLLECTED,
         ),
         Case("leaves-a-single-read", collecting("[reference('sites[0]').marker]"), COLLECTED),
+        Case("refuses-at-the-loop-whose-outputs-may-be-hidden", SOMETIMES_SECRET_LOOP, whole=True),
         Case("refuses-what-is-not-a-loop", template({"a": site("a"), "reader": reader(v="[references('a')]")})),
     ],
     "guard_disabled_resources": [

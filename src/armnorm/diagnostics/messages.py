@@ -87,7 +87,8 @@ def as_written(document: Any, found: Diagnostic) -> Diagnostic:
         if isinstance(document, dict) and isinstance(key, str):
             if key not in document:
                 key = next((other for other in document if other.lower() == str(key).lower()), key)
-            if key not in document:
+            if key not in document:  # What is added for a resource has the key `symbol::role`.
+                keys += [symbol] if (symbol := key.rpartition("::")[0]) in document else []
                 break
         elif not (isinstance(document, list) and isinstance(key, int) and key < len(document)):
             break
