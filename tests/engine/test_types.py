@@ -82,6 +82,12 @@ def test_only_case_is_ignored_in_the_name_of_a_member(engine, name, key, is_same
     assert verdicts(engine, optional, p={key: "large"}) == [not is_same] * 2
 
 
+def test_a_key_with_an_invisible_character_is_no_tag(engine):
+    union = OBJECT | {"discriminator": {"propertyName": "kind", "mapping": {"a": OBJECT}}}
+    assert verdicts(engine, template(parameters={"p": union}), p={"KIND": "a"}) == [True, True]
+    assert verdicts(engine, template(parameters={"p": union}), p={"kind\u200b": "a"}) == [False, False]
+
+
 def test_a_check_runs_in_a_level_that_has_no_variable_to_spare(engine):
     original = template(
         parameters={"p": {"type": "array", "items": INT}}, variables={f"v{at}": at for at in range(512)}

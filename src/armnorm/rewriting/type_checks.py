@@ -204,6 +204,7 @@ class _Writer:
         possible = None if None in found else {each for tags in found for each in tags or ()}
         tests = []
         if possible is None or not possible <= rules.variants.keys():
+            tests += [tag.demand(has_key(place.value, literal(rules.tag)), " is required")]
             tests += [tag.demand(is_kind(tag.value, "string"), " must be a string")]
             tests += [tag.demand(_is_named(tag.value, rules.variants), " is not an allowed value")]
         for name, variant in rules.variants.items():
