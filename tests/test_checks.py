@@ -300,6 +300,14 @@ def test_a_large_type_does_not_shorten_the_check_of_a_recursive_member():
     assert "p.list.next.n must be" in failure(original, p={"list": {"n": 1, "next": {"n": "2"}}})
 
 
+def test_types_that_only_refine_one_definition_are_not_recursive():
+    declared, value = INT, "no integer"
+    for _ in range(7):
+        declared, value = {"$ref": "#/definitions/base", "properties": {"a": declared}}, {"a": value}
+    original = taking(record(a=declared), "parameter", definitions={"base": OBJECT})
+    assert "must be an integer" in failure(original, p={"a": value})
+
+
 def test_a_long_list_of_allowed_values_is_checked():
     sizes = [f"Standard_Size_{at}_v5" for at in range(3_000)]
     original = taking(record(size=STRING | {"allowedValues": sizes}), "parameter")

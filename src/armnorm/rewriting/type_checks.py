@@ -120,7 +120,7 @@ class _Writer:
         return [] if fits(known, declared, null_fits(declared, null)) else self.tests(known, declared, place, null)
 
     def tests(self, known: Known, declared: Type, place: Place, null: Null, outer: Outer = NO_UNION) -> list[str]:
-        if not self._enter(declared.definition):
+        if not self._enter(declared):
             return []
         rules, is_variant, takes_null = declared.rules, outer is not NO_UNION, null != "fails"
         if rules.allowed and rules.kind in ("string", "int", "bool"):
@@ -137,7 +137,8 @@ class _Writer:
         self._open.pop()
         return tests
 
-    def _enter(self, definition: Type) -> bool:
+    def _enter(self, declared: Type) -> bool:
+        definition = next((each for each in declared.chain() if each.parts), declared)  # what declares its members
         if self._open.count(definition) >= self._recursion_depth:
             return False
         self._open.append(definition)
