@@ -53,12 +53,12 @@ def test_a_null_array_output_deploys_although_the_engine_of_2024_takes_it_for_mi
 
 @pytest.mark.parametrize("member", [INT, nullable("int"), INT | {"maxValue": 2**63 - 1}], ids=str)
 @pytest.mark.parametrize("number", [0, -1, 10**18, 2**63 - 1, 2**63, -(2**63), -(2**63) - 1, 10**19, 10**20, -(10**30)])
-def test_an_integer_has_64_bits(engine, member, number):
-    original = template(parameters={"p": {"type": "object", "properties": {"size": member}}})
+@pytest.mark.parametrize("kind", ["object", "secureObject"])
+def test_an_integer_has_64_bits(engine, member, number, kind):
+    original = template(parameters={"p": {"type": kind, "properties": {"size": member}}})
     assert verdicts(engine, original, p={"size": number}) == [-(2**63) <= number < 2**63] * 2
-    assert str(number) not in engine.deploy(armnorm.convert(original), as_arguments({"p": {"size": number}})).get(
-        "error", ""
-    )
+    result = engine.deploy(armnorm.convert(original), as_arguments({"p": {"size": number}}))
+    assert kind == "object" or str(number) not in result.get("error", "")
 
 
 @pytest.mark.parametrize(

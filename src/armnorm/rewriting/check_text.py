@@ -48,11 +48,8 @@ class Place(NamedTuple):
         text = self.name + ending
         return f"format({quoted(text)}, {', '.join(self.keys)})" if self.keys else quoted(text)
 
-    def failure(self, complaint: str) -> str:
-        return f"fail({self.message(complaint)})"
-
     def demand(self, test: str, complaint: str) -> str:
-        return f"if({test}, 'ok', {self.failure(complaint)})"
+        return f"if({test}, 'ok', fail({self.message(complaint)}))"
 
 
 def in_message(name: str) -> str:
@@ -61,22 +58,21 @@ def in_message(name: str) -> str:
 
 
 def is_kind(value: str, kind: str, or_null: bool = False) -> str:
-    text = f"string(createArray({value}))"
-    test = f"contains('{_FIRST_CHARACTERS[kind]}{'n' * or_null}', substring({text}, 1, 1))"
-    if kind != "int":
-        return test
-    number = f"string(coalesce({value}, 0))" if or_null else f"string({value})"
-    return f"and({test}, equals(length(split({text}, createArray('.', 'E'))), 1), {_has_64_bits(number)})"
+    """Here any number is an `int`."""
+    return f"contains('{_FIRST_CHARACTERS[kind]}{'n' * or_null}', substring(string(createArray({value})), 1, 1))"
 
 
-def _has_64_bits(number: str) -> str:
-    """Arithmetic on a larger integer fails too, but quotes it. 18 digits always fit, and 19 do up to the limit."""
-    digits, limit = f"replace({number}, '-', '')", f"if(contains({number}, '-'), '{2**63}', '{2**63 - 1}')"
-    return f"lessOrEquals(length({digits}), if(lessOrEquals({digits}, {limit}), 19, 18))"
-
-
-def is_number(value: str) -> str:
-    return f"contains('{_FIRST_CHARACTERS['int']}', substring(string(createArray({value})), 1, 1))"
+def is_int(value: str, or_null: bool, is_public: bool) -> str:
+    """`add` fails past 64 bits, but quotes the number. Otherwise: 18 digits always fit, and 19 do up to the limit."""
+    is_whole = f"equals(length(split(string(createArray({value})), createArray('.', 'E'))), 1)"
+    number = f"coalesce({value}, 0)" if or_null else value
+    if is_public:
+        is_small = f"equals(add({number}, 0), {number})"
+    else:
+        digits = f"replace(string({number}), '-', '')"
+        limit = f"if(contains(string({number}), '-'), '{2**63}', '{2**63 - 1}')"
+        is_small = f"lessOrEquals(length({digits}), if(lessOrEquals({digits}, {limit}), 19, 18))"
+    return f"and({is_kind(value, 'int', or_null)}, {is_whole}, {is_small})"
 
 
 def has_key(value: str, key: str) -> str:
@@ -105,8 +101,8 @@ def for_each(items: str, variable: str, tests: list[str]) -> list[str]:
     return inside(f"map({items}, lambda({variable}, ", tests, "))")
 
 
-def only_if(condition: str, tests: list[str], otherwise: str = "'ok'") -> list[str]:
-    return inside(f"if({condition}, ", tests, f", {otherwise})")
+def only_if(condition: str, tests: list[str]) -> list[str]:
+    return inside(f"if({condition}, ", tests, ", 'ok')")
 
 
 def unless_null(value: str, tests: list[str]) -> list[str]:

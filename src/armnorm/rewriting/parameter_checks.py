@@ -30,7 +30,7 @@ def loses_checks(declared: Type, types: Types) -> bool:
 def parameter_tests(name: str, types: Types, given: Known, value: str, null: Null) -> list[str]:
     """What 1.0 no longer checks of a parameter that is `given` some value, and is read as `value`."""
     declared = types.parameters[name]
-    shows_keys = not types.holds_secret(declared)
+    is_public = not types.holds_secret(declared)
     if not has_no_plain_type(types, declared):  # Otherwise it is in a box, which takes anything.
         rules = declared.rules
         given = one_of([each if kind_of(each) else SOME[str(rules.kind)] for each in not_null(given).options])
@@ -38,7 +38,7 @@ def parameter_tests(name: str, types: Types, given: Known, value: str, null: Nul
             declared = declared.with_rules(rules._replace(allowed=None))
         else:
             declared = declared.with_rules(rules._replace(allowed=None, magnitude=UNBOUNDED, length=UNBOUNDED))
-    return tests_of(given, declared, Place(value, in_message(name)), null, shows_keys=shows_keys)
+    return tests_of(given, declared, Place(value, in_message(name)), null, is_public=is_public)
 
 
 def with_checks(template: Template, tests: Mapping[str, list[str]]) -> Template:

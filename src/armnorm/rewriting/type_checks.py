@@ -44,8 +44,8 @@ from armnorm.rewriting.check_text import (
     for_each,
     has_key,
     is_among,
+    is_int,
     is_kind,
-    is_number,
     literal,
     only_if,
     unless_null,
@@ -67,11 +67,11 @@ class _TooLarge(Exception):
     pass
 
 
-def tests_of(known: Known, declared: Type, place: Place, null: Null, *, shows_keys: bool = False) -> list[str]:
-    """Expressions without their brackets. With `shows_keys`, a message may hold a key of the value itself."""
+def tests_of(known: Known, declared: Type, place: Place, null: Null, *, is_public: bool = False) -> list[str]:
+    """Expressions without their brackets. If the value `is_public`, a message may hold a key of it."""
     if fits(known, declared, null_fits(declared, null)):
         return []
-    return _written(known, declared, place, null, shows_keys, ARM_TEMPLATE_BYTES)
+    return _written(known, declared, place, null, is_public, ARM_TEMPLATE_BYTES)
 
 
 def with_check(value: Expr, known: Known, declared: Type, name: str, null: Null | None = None) -> Expr:
@@ -83,10 +83,10 @@ def with_check(value: Expr, known: Known, declared: Type, name: str, null: Null 
     return checked(value, [parse(f"[{test}]") for test in tests]) if tests else value
 
 
-def _written(known: Known, declared: Type, place: Place, null: Null, shows_keys: bool, room: int) -> list[str]:
+def _written(known: Known, declared: Type, place: Place, null: Null, is_public: bool, room: int) -> list[str]:
     """Where the tests do not fit into `room`, a type that holds itself is unrolled less often. Nothing else gives."""
     for times in range(_RECURSION_DEPTH, 0, -1):
-        writer = _Writer(times, shows_keys)
+        writer = _Writer(times, is_public)
         with suppress(_TooLarge):
             tests = writer.tests(known, declared, place, null)
             sizes = [len(test) + 2 for test in tests]
@@ -110,8 +110,8 @@ def null_fits(declared: Type, null: Null) -> bool:
 
 
 class _Writer:
-    def __init__(self, recursion_depth: int, shows_keys: bool) -> None:
-        self._recursion_depth, self._shows_keys = recursion_depth, shows_keys
+    def __init__(self, recursion_depth: int, is_public: bool) -> None:
+        self._recursion_depth, self._is_public = recursion_depth, is_public
         self._open: list[Type] = []
         self._count = 0
         self.repeated = 0  # how many types were written within a second round of one that holds itself
@@ -126,7 +126,7 @@ class _Writer:
         if rules.allowed and rules.kind in ("string", "int", "bool"):
             tests = [_one_of_few(rules, place, takes_null)]
         else:
-            tests = [] if is_variant else _kind(known, rules.kind, place, takes_null)
+            tests = [] if is_variant else _kind(known, rules.kind, place, takes_null, self._is_public)
             if rules.is_constrained or is_variant:
                 present = not_null(known)
                 inner = [*_own(present, rules, place), *self._parts(present, rules, place, outer)]
@@ -196,7 +196,7 @@ class _Writer:
         if member.is_nullable:
             tests = only_if(has_key(place.value, key), tests)
         elif can_be_null(known):
-            tests = only_if(has_key(place.value, key), tests, each.failure(" is required"))
+            tests.insert(0, each.demand(has_key(place.value, key), " is required"))
         return for_each(f"createArray({', '.join(map(literal, names))})", variable, tests) if variable else tests
 
     def _variants(self, known: Known, rules: Rules, place: Place, outer: Outer) -> list[str]:
@@ -219,7 +219,7 @@ class _Writer:
     def _other_members(self, known: Known, named: frozenset[str], rest: Type | bool, place: Place) -> list[str]:
         others = not_null(other_members_of(known, named))
         variable, entry = place.variable("member")
-        each = place.any_member(f"{entry}.value", f"{entry}.key" if self._shows_keys else None)
+        each = place.any_member(f"{entry}.value", f"{entry}.key" if self._is_public else None)
         if type(rest) is Type:
             tests = self._unless_proven(others, rest, each, "fits")
         else:  # A null member counts as absent.
@@ -251,12 +251,14 @@ def _one_of_few(rules: Rules, place: Place, takes_null: bool) -> str:
     return place.demand(is_among(place.value, [*allowed, None] if takes_null else allowed), " is not an allowed value")
 
 
-def _kind(known: Known, kind: str | None, place: Place, takes_null: bool) -> list[str]:
+def _kind(known: Known, kind: str | None, place: Place, takes_null: bool, is_public: bool) -> list[str]:
     lacks_value = not takes_null and can_be_null(known)
     if kind is None:
         return [place.demand(f"not(equals({place.value}, null()))", " is required")] if lacks_value else []
     if lacks_value or not all(has_kind(option, kind) for option in not_null(known).options):
-        return [place.demand(is_kind(place.value, kind, takes_null), f" must be {_KIND_NAMES[kind]}")]
+        value = place.value
+        test = is_int(value, takes_null, is_public) if kind == "int" else is_kind(value, kind, takes_null)
+        return [place.demand(test, f" must be {_KIND_NAMES[kind]}")]
     return []
 
 
@@ -265,7 +267,7 @@ def _own(known: Known, rules: Rules, place: Place) -> Iterator[str]:
     options, value, kind = options_of(known), place.value, rules.kind
     if kind in ("int", None) and not all(has_magnitude(each, rules.magnitude) for each in options):
         tests = [_within(value, rules.magnitude, place, " must be")]
-        yield from tests if kind else only_if(is_number(value), tests)
+        yield from tests if kind else only_if(is_kind(value, "int"), tests)
     for sized, bounds in (("string", rules.length), ("array", length_bounds(rules))):
         if kind in (sized, None) and not all(has_length(each, bounds) for each in options):
             tests = [_within(f"length({value})", bounds, place, " must have a length of")]
