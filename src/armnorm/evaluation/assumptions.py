@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from armnorm.evaluation.errors import Inconclusive, NeedsParameter, Stop
+from armnorm.evaluation.errors import Inconclusive, NeedsParameter
 from armnorm.evaluation.terms import choice, empty, parts_of
-from armnorm.evaluation.values import Symbolic, carrying_secrets_of, expect, is_concrete, is_op
+from armnorm.evaluation.values import Symbolic, carrying_secrets_of, expect, is_concrete, is_op, root_of
 
 _Result = TypeVar("_Result")
 _MAX_ROUNDS = 20
@@ -17,18 +17,31 @@ _LIKELY_FALSE = ("equals", "empty", "contains", "startswith", "endswith")
 class Assumptions:
     """By default each answer is the likely one: a run-time value is there, and is no particular constant.
 
-    `contrary` takes the other answers, and `flipped` is a single test that gets its other answer.
-    `guess_counts` also assumes the length of a loop, which `expand` must not.
+    `contrary` takes the other answers, and `flipped` is a single test that gets its other answer. `eager` takes those
+    with which conditions hold and loops have two items. `guess_counts` assumes the length of a loop, which `expand`
+    must not.
     """
 
-    def __init__(self, *, contrary: bool = False, guess_counts: bool = False, flipped: Symbolic | None = None) -> None:
+    def __init__(
+        self,
+        *,
+        contrary: bool = False,
+        eager: bool = False,
+        guess_counts: bool = False,
+        flipped: Symbolic | None = None,
+    ) -> None:
         self.asked: dict[Symbolic, None] = {}  # the tests and counts that the deployment's shape has hung on
+        self.curbing: set[Symbolic] = set()  # the conditions that were taken to be false, and the guessed counts
         self._flipped = flipped
         self.made: dict[Symbolic, Any] = {}
         self._limits: dict[Symbolic, dict[str, Callable[[Any], bool]]] = {}
         self._compared: set[Symbolic] = set()
         self._late_limits = 0  # those that would have settled an earlier comparison
-        self.is_contrary, self._guess_counts = contrary, guess_counts
+        self._is_contrary, self._is_eager, self._guess_counts = contrary, eager, guess_counts
+
+    @property
+    def may_contradict_types(self) -> bool:
+        return self._is_contrary or self._is_eager
 
     def settled(self, value: Any) -> Any:
         if not isinstance(value, Symbolic):
@@ -56,22 +69,31 @@ class Assumptions:
     def _size(self) -> int:
         return len(self.made) + self._late_limits
 
-    def truth(self, test: Any, needed_by: str = "") -> bool:
+    def condition(self, test: Any) -> bool:
+        """That of a resource or an output."""
+        holds = self.truth(test, "a condition", True if self._is_eager else None)
+        if not holds and isinstance(test, Symbolic):
+            self.curbing.add(test)
+        return holds
+
+    def truth(self, test: Any, needed_by: str = "", wanted: bool | None = None) -> bool:
         """If `needed_by` is given, an omitted parameter is asked for rather than assumed."""
         test = self.settled(test)
         if not isinstance(test, Symbolic):
             return bool(expect(test, bool))
         self.asked[test] = None
         if test.op == "not":
-            return not self.truth(test.args[0], needed_by)
+            return not self.truth(test.args[0], needed_by, None if wanted is None else not wanted)
         if test.op in ("and", "or"):
-            return (all if test.op == "and" else any)(self.truth(arg, needed_by) for arg in test.args)
+            return (all if test.op == "and" else any)(self.truth(arg, needed_by, wanted) for arg in test.args)
         if test.op == "if":
-            return self.truth(test.args[1 if self.truth(test.args[0], needed_by) else 2], needed_by)
+            outer, then, otherwise = test.args
+            branch = None if wanted is None else otherwise is not wanted and then is not (not wanted)
+            return self.truth(then if self.truth(outer, needed_by, branch) else otherwise, needed_by, wanted)
         if needed_by:
             ask_for_parameters(test, needed_by)
         is_likely = test.op not in _LIKELY_FALSE or "AzureCloud" in test.args or test.args[-1] is True
-        answer = is_likely != (self.is_contrary or test == self._flipped)
+        answer = is_likely != (self._is_contrary or test == self._flipped) if wanted is None else wanted
         self.made[test] = answer = answer and not _compares_ids(test)
         if answer and test.op == "equals" and is_concrete(test.args[1]) and isinstance(test.args[0], Symbolic):
             self.made[test.args[0]] = test.args[1]
@@ -93,21 +115,19 @@ class Assumptions:
             ask_for_parameters(count, "a loop's count")
             if not self._guess_counts:
                 raise Inconclusive("a loop's count is known only at run time")
-            self.made[count] = 0 if self.is_contrary else 2 if count == self._flipped else 1
+            self.made[count] = 0 if self._is_contrary else 2 if self._is_eager or count == self._flipped else 1
+            self.curbing.add(count)
         return self.settled(count)
 
-    def run_until_settled(self, run: Callable[[], _Result]) -> _Result:
-        """A new assumption changes values that were computed before it, so `run` repeats until it makes none."""
+    def run_until_settled(self, *runs: Callable[[], _Result]) -> list[_Result]:
+        """A new assumption changes values that were computed before it, so each run repeats until none follows it."""
+        results: dict[int, tuple[int, _Result]] = {}
         for _ in range(_MAX_ROUNDS):
-            known = self._size()
-            try:
-                result = run()
-            except Stop:
-                if self._size() == known:
-                    raise
-            else:
-                if self._size() == known:
-                    return result
+            for number, run in enumerate(runs):
+                if number not in results or results[number][0] != self._size():
+                    results[number] = self._size(), run()
+            if all(size == self._size() for size, _ in results.values()):
+                return [result for _, result in results.values()]
         raise Inconclusive("too many conditions depend on run-time values")
 
 
@@ -120,11 +140,6 @@ def _compares_ids(test: Symbolic) -> bool:
 
 
 def ask_for_parameters(value: Symbolic, needed_by: str) -> None:
-    names: dict[str, None] = {}
-    for source in value.sources:
-        while source.op == "get":
-            source = source.args[0]
-        if source.op == "parameter":
-            names[f"'{source.args[0]}'"] = None
+    names = dict.fromkeys(f"'{root.args[0]}'" for root in map(root_of, value.sources) if root.op == "parameter")
     if names:
         raise NeedsParameter(f"{needed_by} needs the value of the parameter {' and '.join(names)}")

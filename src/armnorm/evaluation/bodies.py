@@ -7,10 +7,19 @@ from armnorm.evaluation.builtins import apply
 from armnorm.evaluation.errors import Failure
 from armnorm.evaluation.terms import in_each_branch
 from armnorm.evaluation.values import Symbolic, carrying_secrets_of, expect, is_op
+from armnorm.template.structure import Resource, without
 
-TEXT_MEMBERS = ("location", "kind", "managedBy")
+_NOT_SENT = (
+    *("type", "apiVersion", "name", "scope", "subscriptionId", "resourceGroup", "import", "extension"),
+    *("condition", "copy", "dependsOn", "comments", "metadata", "resources", "existing", "asserts"),
+)
+_TEXT_MEMBERS = ("location", "kind", "managedBy")
 _SKU = {key.lower(): key for key in ("name", "tier", "size", "family", "model", "capacity")}
 _IDENTITIES = ("None", "SystemAssigned", "UserAssigned")
+
+
+def written_body(resource: Resource) -> dict[str, Any]:
+    return without(resource, *_NOT_SENT)
 
 
 def as_sent(key: str, value: Any, written: Any) -> Any:
@@ -19,7 +28,7 @@ def as_sent(key: str, value: Any, written: Any) -> Any:
         return in_each_branch(value, lambda branch: _as_sent_if_valid(key, branch, written))
     if isinstance(value, Symbolic):
         return value
-    if key in TEXT_MEMBERS:  # A literal is converted, but not the result of an expression.
+    if key in _TEXT_MEMBERS:  # A literal is converted, but not the result of an expression.
         return expect(value, str) if isinstance(written, str) else _as_text(value)
     return _READERS[key](expect(value, dict)) if key in _READERS and value is not None else value
 

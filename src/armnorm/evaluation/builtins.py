@@ -84,6 +84,8 @@ def _join(items: Any, separator: Any) -> Any:
 def _string(value: Any) -> Any:
     if is_op(value, "if") and any(isinstance(branch, dict) for branch in value.args[1:]):
         return in_each_branch(value, lambda branch: apply("string", [branch]))
+    if isinstance(value, list | dict):  # The order of the keys shows in the text.
+        return Symbolic("string", value, identity=repr(value))
     if not (is_op(value, "text") or is_op(value, "string")):
         raise Undecided
     return value

@@ -6,11 +6,9 @@ from typing import Any, NamedTuple
 from armnorm.diagnostics import jmespath_of
 from armnorm.diagnostics.limits import deep_input_allowed
 from armnorm.evaluation.arguments import ParameterFiles, named_sets
-from armnorm.evaluation.assumptions import Assumptions
 from armnorm.evaluation.blueprints import Program
 from armnorm.evaluation.comparison import differences
-from armnorm.evaluation.coverage import TOO_THIN, Coverage, Reach, changed_where_unreached, is_too_thin
-from armnorm.evaluation.deployment import start_of
+from armnorm.evaluation.coverage import TOO_THIN, Coverage, Reach, is_too_thin
 from armnorm.evaluation.differences import Difference
 from armnorm.evaluation.display import spelled
 from armnorm.evaluation.errors import Failure, Rejection, Stop
@@ -22,6 +20,7 @@ from armnorm.evaluation.sources import Given, Source, programs_of
 from armnorm.evaluation.surroundings import Target
 from armnorm.evaluation.trace import Trace
 from armnorm.evaluation.trials import Arguments, Outcome, Pair
+from armnorm.evaluation.unreached import changed_where_unreached
 from armnorm.evaluation.values import is_concrete
 from armnorm.reading.compiling import compiling
 
@@ -87,7 +86,7 @@ def changes_between(
 
 
 def _declaration_of(found: Difference) -> object:
-    return (found.source, found.change) if found.source else (found.section, found.subject.lower(), found.change)
+    return found.section, found.source or found.subject.lower(), found.change
 
 
 class _Update:
@@ -150,7 +149,7 @@ class _Update:
         self._probed += side
         values = (self._required if side else self._sets).base | {probe.parameter: probe.value}
         arguments = self._for_each_side(as_arguments(values))[side]
-        return isinstance(self._pair.evaluated(side, arguments, Assumptions(guess_counts=True), start_of), Rejection)
+        return isinstance(self._pair.evaluated(side, arguments, only_start=True), Rejection)
 
     def _attempt(self, label: str, values: Values) -> Outcome | None:
         old, new = self._for_each_side(as_arguments(values))

@@ -1,31 +1,27 @@
 """How two traces differ. It looks only at what they do, so a gate counts by its read, whatever it is called."""
 
 from collections.abc import Iterator
-from typing import Any
 
-from armnorm.evaluation.differences import Change, Difference, in_values
+from armnorm.evaluation.differences import Difference, about_request, in_values
 from armnorm.evaluation.display import shown_id, spelled
-from armnorm.evaluation.history import in_deployments, in_history
-from armnorm.evaluation.pairing import by_key, paired_writes
-from armnorm.evaluation.places import id_key
+from armnorm.evaluation.history import in_history
+from armnorm.evaluation.nested_changes import in_deployments
+from armnorm.evaluation.ordering import in_order
+from armnorm.evaluation.pairing import Pairs, by_key, paired_writes
 from armnorm.evaluation.terms import parts_of, text
-from armnorm.evaluation.trace import Request, Trace
+from armnorm.evaluation.trace import Trace
 from armnorm.evaluation.values import MISSING, Symbolic, canonical
 
 
 def differences(before: Trace, after: Trace) -> Iterator[Difference]:
+    pairs = list(paired_writes(before.writes, after.writes))
     yield from _in_defaults(before, after)
-    yield from _in_writes(before, after)
+    yield from _in_writes(before, after, pairs)
     yield from _in_outputs(before, after)
     yield from in_history(before, after)
     yield from _in_reads(before, after)
-    yield from _in_order(before, after)
+    yield from in_order(before, after, pairs)
     yield from in_deployments(before, after)
-
-
-def _about(request: Request, message: str, change: Change = "changed", **fields: Any) -> Difference:
-    section = "resources" if request.method == "PUT" else "required"
-    return Difference(section, shown_id(request.id, request.type), message, change, source=request.source, **fields)
 
 
 def _in_defaults(before: Trace, after: Trace) -> Iterator[Difference]:
@@ -35,21 +31,21 @@ def _in_defaults(before: Trace, after: Trace) -> Iterator[Difference]:
         yield from in_values(old.history[key], new.history[key], at, is_secret=key in old.hidden | new.hidden)
 
 
-def _in_writes(before: Trace, after: Trace) -> Iterator[Difference]:
-    for old, new in paired_writes(before.writes, after.writes):
+def _in_writes(before: Trace, after: Trace, pairs: Pairs) -> Iterator[Difference]:
+    for old, new in pairs:
         if old and new:
             is_certain = not isinstance(old.id, Symbolic) and not isinstance(new.id, Symbolic)
             if old.key != new.key:
                 message = f"{'is' if is_certain else 'may be'} now {shown_id(new.id, new.type)}"
-                yield _about(old, message, "renamed", is_certain=is_certain)
+                yield about_request(old, message, "renamed", is_certain=is_certain)
             names = [{"name": text(parts_of(each.name))} if old.key == new.key else {} for each in (old, new)]
             sent = [name | {"apiVersion": r.version} | r.body for name, r in zip(names, (old, new), strict=True)]
-            yield from in_values(sent[0], sent[1], _about(old, ""))
+            yield from in_values(sent[0], sent[1], about_request(old, ""))
         elif request := old or new:
             others = (other for other in (after if old else before).writes if other.type == request.type)
             is_certain = not any(Symbolic in (type(other.id), type(request.id)) for other in others)
             message = "is no longer deployed" if old else "is deployed only afterwards"
-            yield _about(request, message, "removed" if old else "added", is_certain=is_certain)
+            yield about_request(request, message, "removed" if old else "added", is_certain=is_certain)
 
 
 def _in_outputs(before: Trace, after: Trace) -> Iterator[Difference]:
@@ -67,52 +63,9 @@ def _in_outputs(before: Trace, after: Trace) -> Iterator[Difference]:
         yield from in_values(values[0], values[1], at, is_secret=any(is_hidden))
 
 
-class _Order:
-    """For each request, the resources that are written, or otherwise reached, before it. One bit a resource."""
-
-    def __init__(self, trace: Trace, bits: dict[str, int]) -> None:
-        self.written: list[int] = []
-        self.reached: list[int] = []
-        for request in trace.requests:
-            written, reached, remaining = 0, 0, request.after
-            while remaining:
-                latest = trace.requests[remaining.bit_length() - 1]
-                remaining &= ~(latest.after | 1 << latest.number)
-                bit = bits.get(latest.key, 0)
-                written |= self.written[latest.number] | (bit if latest.method == "PUT" else 0)
-                reached |= self.reached[latest.number] | bit
-            self.written.append(written)
-            self.reached.append(reached)
-
-
-def _in_order(before: Trace, after: Trace) -> Iterator[Difference]:
-    """Every write and read still waits for what it waited for. Waiting for more is not a difference."""
-    kept = {request.key for request in after.requests} - {id_key(record.id) for record in before.deployments}
-    shared = list({request.key: request for request in before.requests if request.key in kept}.values())
-    bits = {request.key: 1 << position for position, request in enumerate(shared)}
-    old, new = _Order(before, bits), _Order(after, bits)
-
-    def no_longer_waits(request: Request, losses: list[int]) -> Iterator[Difference]:
-        if losses and all(losses):
-            lost = shared[losses[0].bit_length() - 1]
-            yield _about(request, f"no longer waits for {shown_id(lost.id, lost.type)}", keys=("after",))
-
-    writes, reads = by_key(after.writes), by_key([r for r in before.requests if r.method in ("GET", "POST")])
-    for write in before.writes:
-        at = write.number
-        losses = [
-            old.reached[at] & ~new.reached[t.number] | old.written[at] & ~new.written[t.number]
-            for t in writes[write.key]
-        ]
-        yield from no_longer_waits(write, losses)
-    for read in (request for request in after.requests if request.method in ("GET", "POST")):
-        twins = [twin for twin in reads[read.key] if twin.action == read.action]
-        yield from no_longer_waits(read, [old.written[t.number] & ~new.written[read.number] for t in twins])
-
-
 def _in_reads(before: Trace, after: Trace) -> Iterator[Difference]:
-    nested = {id_key(record.id) for trace in (before, after) for record in trace.deployments}
-    old, new = ([r for r in trace.requests if r.method != "PUT" and r.key not in nested] for trace in (before, after))
+    nested = {record.key for trace in (before, after) for record in trace.deployments}
+    old, new = ([read for read in trace.reads if read.key not in nested] for trace in (before, after))
     old_by_key, new_by_key = by_key(old), by_key(new)
     outside = {request.number for request in after.outside_reads}
     needed = (read for read in before.outside_reads if not read.is_incidental and read.key not in nested)
@@ -120,11 +73,11 @@ def _in_reads(before: Trace, after: Trace) -> Iterator[Difference]:
     gained = [read for read in new if not old_by_key[read.key]]
     is_certain = not (lost and gained and any(isinstance(read.id, Symbolic) for read in lost + gained))
     for read in lost:
-        yield _about(read, "is no longer required to exist", "removed", is_certain=is_certain)
+        yield about_request(read, "is no longer required to exist", "removed", is_certain=is_certain)
     for read in (read for read in new if read.method == "POST" or read.number in outside):
         same = (read.action, canonical(read.body))
         if not (twins := [twin for twin in old_by_key[read.key] if (twin.action, canonical(twin.body)) == same]):
             message = f"{read.action or 'a read'} happens only afterwards"
-            yield _about(read, message, "added", is_certain=is_certain)
+            yield about_request(read, message, "added", is_certain=is_certain)
         elif read.version not in [twin.version for twin in twins]:
-            yield _about(read, f"is read with {spelled(read.version)}", keys=("apiVersion",))
+            yield about_request(read, f"is read with {spelled(read.version)}", keys=("apiVersion",))

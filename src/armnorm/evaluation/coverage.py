@@ -2,16 +2,14 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from armnorm.diagnostics import Path, jmespath_of
 from armnorm.evaluation.blueprints import Program
-from armnorm.evaluation.differences import Difference
 from armnorm.evaluation.display import shown_id
 from armnorm.evaluation.possibilities import Possibilities
 from armnorm.evaluation.trace import Trace
-from armnorm.evaluation.values import canonical
-from armnorm.template.structure import DEPLOYMENT_TYPE, Resource, deployment_properties, is_deployment, without
+from armnorm.template.structure import Resource, deployment_properties
 
 
 class Coverage(NamedTuple):
@@ -68,32 +66,3 @@ class Reach:
         reached, unreached = len(list(self._counted(reached=True))), list(map(jmespath_of, self.unreached()))
         links = [link for source, link in self._unfollowed.items() if source not in self._followed]
         return Coverage(compared, rejected, edge_values, reached + len(unreached), reached, unreached, links)
-
-
-def unexplained(before: Reach, after: Reach) -> Iterator[Difference]:
-    """What the result declares, no set has reached, and the original has nothing like."""
-    kinds = {_kind(resource) for _, resource, _ in before.declared()} | {(DEPLOYMENT_TYPE.lower(), "incremental")}
-    for source, resource, is_reached in after.declared():
-        if not is_reached and _kind(resource) not in kinds:
-            message = f"no parameter set reaches {jmespath_of(source)}, and the original has nothing like it"
-            yield Difference("", "", message, is_certain=False)
-
-
-def changed_where_unreached(before: Reach, after: Reach) -> list[Path]:
-    """What no set has deployed, though some input could, and the other template does not declare in the same words."""
-    changed: dict[Path, None] = {}
-    for one, other in ((after, before), (before, after)):
-        if unreached := set(one.unreached()):
-            known = {_wording(resource) for _, resource, _ in other.declared()}
-            changed |= {at: None for at, each, _ in one.declared() if at in unreached and _wording(each) not in known}
-    return list(changed)
-
-
-def _wording(resource: Resource) -> object:
-    return canonical(without(resource, "comments", "metadata", "resources"))
-
-
-def _kind(resource: Resource) -> tuple[str, Any]:
-    """The type, and the API version or a deployment's mode. Folding may change those that are expressions."""
-    detail = deployment_properties(resource).get("mode") if is_deployment(resource) else resource.get("apiVersion")
-    return resource.get("type", "").lower(), str(detail).lower()

@@ -1,19 +1,17 @@
 """Runs one deployment: plans its reads, then deploys its resources in order, and evaluates its outputs."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, Literal
 
 from armnorm.evaluation.assumptions import Assumptions
 from armnorm.evaluation.blueprints import Program
-from armnorm.evaluation.bodies import as_sent
+from armnorm.evaluation.bodies import as_sent, written_body
 from armnorm.evaluation.errors import Failure, Inconclusive, Malformed, Stop, at
 from armnorm.evaluation.graph import Graph, Node
 from armnorm.evaluation.level import Invocation, Level, Run
 from armnorm.evaluation.nesting import nested_invocation
 from armnorm.evaluation.outputs import evaluated_outputs, planned_output_reads
-from armnorm.evaluation.places import id_key, resource_id
+from armnorm.evaluation.places import resource_id
 from armnorm.evaluation.planning import has_quote_in_text, planned_reads
 from armnorm.evaluation.reads import Reads
 from armnorm.evaluation.surroundings import Target
@@ -22,44 +20,33 @@ from armnorm.evaluation.values import bounded
 from armnorm.functions import Undecided
 from armnorm.template.structure import DEPLOYMENT_TYPE, deployment_properties, has_inner_scope, is_deployment, without
 
-_NOT_SENT = (
-    *("type", "apiVersion", "name", "scope", "subscriptionId", "resourceGroup", "import", "extension"),
-    *("condition", "copy", "dependsOn", "comments", "metadata", "resources", "existing", "asserts"),
-)
 
+def outcome_of(
+    program: Program, arguments: dict[str, Any], target: Target, assumptions: Assumptions, *, only_start: bool = False
+) -> Trace | Stop:
+    """A `Stop` says where the deployment would fail, or cannot be followed offline.
 
-def trace_of(program: Program, arguments: dict[str, Any], target: Target, assumptions: Assumptions) -> Trace:
-    """Raises `Stop` where the deployment would fail, or cannot be followed offline."""
-    with _running(program, arguments, target, assumptions) as root:
-        root.start()
-        root.deploy()
-    return root.trace
-
-
-def start_of(program: Program, arguments: dict[str, Any], target: Target, assumptions: Assumptions) -> Trace:
-    """Only the root's parameters and variables, which is where a template checks its input."""
-    with _running(program, arguments, target, assumptions) as root:
-        root.start()
-    return root.trace
-
-
-@contextmanager
-def _running(
-    program: Program, arguments: dict[str, Any], target: Target, assumptions: Assumptions
-) -> Iterator["_Deployment"]:
+    `only_start` ends after the root's parameters and variables, which is where a template checks its input.
+    """
     run, name = Run(program, target, assumptions), target.deployment_name
     place = target.place_for(program.root.template.get("$schema", ""))
     record = Record(resource_id(place.id, DEPLOYMENT_TYPE, [name]), name, place.id, target.location, None)
+    stop: Stop
     try:
-        try:
-            yield _Deployment(run, Invocation(program.root, arguments, place, record, target.template_url), 0)
-        except RecursionError:
-            raise Inconclusive("functions, variables or links refer to each other too deeply") from None
-        except Undecided:
-            raise Inconclusive("the template's structure depends on a run-time value") from None
-    except Stop as stop:
-        stop.steps = run.trace.steps
-        raise
+        root = _Deployment(run, Invocation(program.root, arguments, place, record, target.template_url), 0)
+        root.start()
+        if not only_start:
+            root.deploy()
+    except RecursionError:
+        stop = Inconclusive("functions, variables or links refer to each other too deeply")
+    except Undecided:
+        stop = Inconclusive("the template's structure depends on a run-time value")
+    except Stop as raised:
+        stop = raised
+    else:
+        return run.trace
+    stop.steps = run.trace.steps
+    return stop
 
 
 class _Deployment:
@@ -94,7 +81,7 @@ class _Deployment:
         for step in output_reads:
             self.done |= self._reads.perform(step)
         self._record.outputs = evaluated_outputs(self._blueprint, self._level, self._record)
-        self._run.ended[id_key(self._record.id)] = self._record
+        self._run.ended[self._record.key] = self._record
 
     def _plan(self, node: Node) -> None:
         version, properties = self._blueprint.version, self._parents_part(node)
@@ -149,7 +136,7 @@ class _Deployment:
 
     def _body(self, node: Node) -> dict[str, Any]:
         body = {}
-        for key, written in without(node.declared, *_NOT_SENT).items():
+        for key, written in written_body(node.declared).items():
             self._reads.are_allowed = key in self._reading_keys
             with at(*node.path, key):
                 value = node.scope.value(self._parents_part(node) if key == "properties" else written, loops=True)

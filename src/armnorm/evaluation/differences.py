@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
 from armnorm.diagnostics import Path, jmespath_of
-from armnorm.evaluation.display import MASK, shown_key, spelled
+from armnorm.evaluation.display import MASK, shown_id, shown_key, spelled
 from armnorm.evaluation.errors import Failure
 from armnorm.evaluation.instances import instantiated
 from armnorm.evaluation.terms import equals
+from armnorm.evaluation.trace import Record, Request
 from armnorm.evaluation.values import MISSING, Symbolic, canonical, is_concrete, is_op, key_value, origins_in
 from armnorm.functions import Undecided
+from armnorm.template.structure import DEPLOYMENT_TYPE
 
 Change = Literal["added", "removed", "renamed", "narrowed", "widened", "changed"]
 
@@ -26,11 +28,24 @@ class Difference(NamedTuple):
     change: Change = "changed"
     keys: Path = ()
     is_certain: bool = True
-    source: Path = ()  # where a resource is declared
+    source: Path = ()  # where a resource or a deployment is declared
 
     @property
     def path(self) -> str:
         return jmespath_of((self.section, self.subject, *self.keys) if self.section else ())
+
+
+def about_request(request: Request, message: str, change: Change = "changed", **fields: Any) -> Difference:
+    section = "resources" if request.method == "PUT" else "required"
+    return Difference(section, shown_id(request.id, request.type), message, change, source=request.source, **fields)
+
+
+def about_deployment(record: Record, message: str, **fields: Any) -> Difference:
+    return Difference("deployments", shown_id(record.id, DEPLOYMENT_TYPE), message, source=record.source, **fields)
+
+
+def doubt(message: str) -> Difference:
+    return Difference("", "", message, is_certain=False)
 
 
 def in_values(old: Any, new: Any, at: Difference, *, is_secret: bool = False) -> Iterator[Difference]:

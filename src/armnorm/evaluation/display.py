@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from armnorm.evaluation.terms import parts_of
-from armnorm.evaluation.values import Symbolic, key_value, origins_in
+from armnorm.evaluation.values import Symbolic, key_value, origins_in, root_of
 from armnorm.expressions.names import SPELLING
 
 MASK = "***"
@@ -65,9 +65,7 @@ def _short(resource_id: str) -> str:
 
 
 def _source(source: Symbolic) -> dict[str, str]:
-    root = source
-    while root.op == "get":
-        root = root.args[0]
+    root = root_of(source)
     path = spelled(source).removeprefix(spelled(root)).removeprefix(".")
     if root.op == "parameter":
         return {"parameter": root.args[0], "path": path}

@@ -7,9 +7,9 @@ from armnorm.diagnostics import Refusal
 from armnorm.diagnostics.limits import deep_input_allowed
 from armnorm.evaluation.arguments import arguments_in
 from armnorm.evaluation.assumptions import Assumptions
-from armnorm.evaluation.deployment import trace_of
+from armnorm.evaluation.deployment import outcome_of
 from armnorm.evaluation.display import MASK, shown, shown_id, spelled
-from armnorm.evaluation.errors import Inconclusive
+from armnorm.evaluation.errors import Inconclusive, Stop
 from armnorm.evaluation.flattening import flat_template
 from armnorm.evaluation.sources import Given, Source
 from armnorm.evaluation.surroundings import Target
@@ -42,7 +42,10 @@ def expand(
 def expansion_of(source: Source, arguments: dict[str, Any], target: Target, *, flat: bool) -> dict[str, Any]:
     program, assumptions = source.program(), Assumptions()
     with source.refusing_stops():
-        trace = assumptions.run_until_settled(lambda: trace_of(program, program.marked(arguments), target, assumptions))
+        marked = program.marked(arguments)
+        [trace] = assumptions.run_until_settled(lambda: outcome_of(program, marked, target, assumptions))
+        if isinstance(trace, Stop):
+            raise trace
         try:
             result = flat_template(trace, program.root.template["$schema"]) if flat else _described(trace, assumptions)
             return dict(private_copy(result))

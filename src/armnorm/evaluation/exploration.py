@@ -5,7 +5,6 @@ from contextlib import suppress
 from itertools import product, repeat, takewhile
 from typing import Any
 
-from armnorm.evaluation.assumptions import Assumptions
 from armnorm.evaluation.coverage import Reach
 from armnorm.evaluation.errors import Failure, Inconclusive, Stop
 from armnorm.evaluation.instances import instantiated, with_values
@@ -79,6 +78,9 @@ class Exploration:
             with self._pair.deploying_to(self._pair.target.elsewhere()):
                 for base, given in zip(bases, (", with all values set", ""), strict=True):
                     self._tries(f"another group, region and deployment name{given}", base)
+            # No function fails on a sample, and some that differ look alike on one.
+            for base, given in zip(bases, (", with all values set", ""), strict=True):
+                self._try_made_up(f"ordinary values{given}", sets.examples.concrete(base))
         self._try_witnesses(bases)
 
     def _try_witnesses(self, bases: list[Values]) -> None:
@@ -89,13 +91,15 @@ class Exploration:
             changes = {each.args[0]: value for each, value in witness.items() if each != REGION}
             label = " and ".join([*changes, *["the region"] * (REGION in witness)]) + " as an expression suggests"
             with pair.deploying_to(target._replace(location=witness.get(REGION, target.location))):
-                for values in (base | changes for base in others):
-                    # A made-up value that the first template stumbles over is no customer's input.
-                    if isinstance(self._first_outcome(values), Trace):
-                        self._tries(label, values)
-                        break
+                any(self._try_made_up(label, base | changes) for base in others)
             if not self._is_within(budget):
                 return
+
+    def _try_made_up(self, label: str, values: Values) -> bool:
+        """A made-up value that the first template stumbles over is no customer's input."""
+        if deploys := isinstance(self._first_outcome(values), Trace):
+            self._tries(label, values)
+        return deploys
 
     def _witnesses(self, bases: list[Values]) -> Iterator[tuple[Witness, list[Values]]]:
         """Each with the values to try it among."""
@@ -120,7 +124,7 @@ class Exploration:
         return OpenRuns(self._pair, self._for_each_side(as_arguments(values)))
 
     def _first_outcome(self, values: Values) -> Trace | Stop:
-        return self._pair.evaluated(0, self._for_each_side(as_arguments(values))[0], Assumptions(guess_counts=True))
+        return self._pair.evaluated(0, self._for_each_side(as_arguments(values))[0])
 
     @property
     def untried(self) -> list[Option]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from armnorm.diagnostics import Path, jmespath_of
 from armnorm.evaluation.blueprints import Blueprint, Program
-from armnorm.evaluation.differences import Difference
+from armnorm.evaluation.differences import Difference, doubt
 from armnorm.evaluation.errors import Stop
 from armnorm.evaluation.scope import parsed
 from armnorm.expressions.nodes import calls_in, named_by
@@ -23,7 +23,7 @@ def new_flaws(before: Program, after: Program) -> Iterator[Difference]:
     old = dict(_in_program(before)) if new else {}
     for message, path in new.items():
         if message not in old:
-            yield Difference("", "", f"in the result, at {jmespath_of(path)}: {message}", is_certain=False)
+            yield doubt(f"in the result, at {jmespath_of(path)}: {message}")
 
 
 def _in_program(program: Program) -> Iterator[tuple[str, Path]]:

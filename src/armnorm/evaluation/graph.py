@@ -143,7 +143,7 @@ class Graph:
             self._by_symbol.update((f"{key}[{index}]", item) for index, item in enumerate(loop.items))
 
     def _node(self, declared: Resource, path: Path, scope: Scope, parent: Node | None) -> Node:
-        is_on = self._assumptions.truth(scope.value(declared.get("condition", True)), "a condition")
+        is_on = self._assumptions.condition(scope.value(declared.get("condition", True)))
         self.nodes.append(node := Node(declared, path, scope, is_on))
         try:
             names = self._identify(node, parent)

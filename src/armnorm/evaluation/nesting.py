@@ -14,7 +14,8 @@ from armnorm.evaluation.trace import Record
 from armnorm.evaluation.values import Symbolic, is_op, key_value, lookup, origins_in
 from armnorm.template.structure import deployment_properties, without
 
-_CONTENT = ("template", "parameters", "templateLink", "parametersLink", "expressionEvaluationOptions")
+_LINKS = ("templateLink", "parametersLink")
+_CONTENT = ("template", "parameters", *_LINKS, "expressionEvaluationOptions")
 
 
 def nested_invocation(
@@ -28,6 +29,8 @@ def nested_invocation(
         raise Failure("a nested deployment needs a `location` outside a resource group, and may have none inside one")
     settings = body | {"properties": without(properties, *_CONTENT)}
     record = Record(node.id, node.name, node.place.id, body.get("location"), parent.record, settings)
+    record.source = (*parent.blueprint.source, *node.path)
+    record.tokens = {key: _token_of(properties[key]) for key in _LINKS if _has_uri(properties.get(key))}
     record.history["name", ""], record.history["settings", ""] = node.id, settings
 
     arguments = properties.get("parameters")
@@ -55,11 +58,22 @@ def nested_invocation(
             raise Malformed("the nested deployment has no template")
         return invocation._replace(blueprint=parent.blueprint.module(node.path, written)), None
     record.history["template", ""] = properties["template"]
-    return _evaluated_by_parent(invocation, properties["template"], node), None
+    return _evaluated_by_parent(invocation, properties["template"]), None
 
 
 def _is_unknown(key: str) -> bool:
     return isinstance(key_value(key), Symbolic)
+
+
+def _has_uri(link: Any) -> bool:
+    return isinstance(link, dict) and isinstance(lookup(link, "uri"), str | Symbolic)
+
+
+def _token_of(link: dict[str, Any]) -> Any:
+    """The query of its address. One that is symbolic cannot be told from the rest."""
+    address, query = lookup(link, "uri"), member(link, "queryString", default=None)
+    token = query or (address if isinstance(address, Symbolic) else address.partition("?")[2])
+    return token.removeprefix("?") if isinstance(token, str) else token
 
 
 def _address(link: Any, parent: Invocation) -> Any:
@@ -88,7 +102,7 @@ def _ends_in_file(start: Any) -> bool:
     return isinstance(start, str) and start.partition("?")[0].lower().endswith(".json")
 
 
-def _evaluated_by_parent(invocation: Invocation, template: Any, node: Node) -> Invocation:
+def _evaluated_by_parent(invocation: Invocation, template: Any) -> Invocation:
     """ARM reads the parent's result as a template again. What is secret or symbolic in it is passed by number."""
     values: list[Any] = []
 
@@ -102,7 +116,7 @@ def _evaluated_by_parent(invocation: Invocation, template: Any, node: Node) -> I
         values.append(value)
         return f"[outer.value({len(values) - 1})]"
 
-    source = (*invocation.blueprint.source, *node.path, "properties", "template")
+    source = (*invocation.record.source, "properties", "template")
     try:
         blueprint = Blueprint(as_written(template), source)
     except Malformed:

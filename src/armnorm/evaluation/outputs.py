@@ -16,7 +16,7 @@ from armnorm.evaluation.values import is_op
 def _enabled(blueprint: Blueprint, scope: Scope) -> Iterator[Declared]:
     for output in blueprint.outputs.values():
         with at("outputs", output.name, "condition"):
-            is_on = scope.host.assumptions.truth(scope.value(output.schema.get("condition", True)), "a condition")
+            is_on = scope.host.assumptions.condition(scope.value(output.schema.get("condition", True)))
         if is_on:
             yield output
 

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from armnorm.evaluation.trace import Request
+from armnorm.evaluation.trace import Record, Request
 from armnorm.evaluation.values import canonical
 
+Pairs = list[tuple[Request | None, Request | None]]
 _MAX_CANDIDATES = 50
 
 
@@ -22,8 +23,7 @@ def paired_writes(before: list[Request], after: list[Request]) -> Iterator[tuple
     unmatched, lost = by_key(after), []
     for old in before:
         if twins := unmatched[old.key]:
-            same = (at for at, twin in enumerate(twins) if _content(twin) == _content(old))
-            yield old, twins.pop(next(same, 0) if twins[1:] else 0)
+            yield old, twins.pop(_likeliest(old, twins) if twins[1:] else 0)
         else:
             lost.append(old)
     gained: dict[str, list[tuple[Request, set[Any]]]] = defaultdict(list)
@@ -37,6 +37,17 @@ def paired_writes(before: list[Request], after: list[Request]) -> Iterator[tuple
         ]
         yield old, candidates.pop(scores.index(max(scores)))[0] if scores and max(scores) > 0.5 else None
     yield from ((None, new) for candidates in gained.values() for new, _ in candidates)
+
+
+def _likeliest(old: Request, twins: list[Request]) -> int:
+    """Of several writes to one id, that with the same content, and then that in the same module."""
+    content, modules = _content(old), _modules_around(old.deployment)
+    scores = [(_content(twin) == content, len(modules & _modules_around(twin.deployment))) for twin in twins]
+    return scores.index(max(scores))
+
+
+def _modules_around(record: Record) -> set[str]:
+    return {record.key} | _modules_around(record.parent) if record.parent else set()
 
 
 def _has_same_symbol(old: Request, new: Request) -> bool:

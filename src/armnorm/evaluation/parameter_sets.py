@@ -13,6 +13,7 @@ from armnorm.evaluation.values import canonical
 from armnorm.template.structure import lower_keys
 
 Values = dict[str, Any]
+_TOKEN = "_artifactslocationsastoken"
 _MAX_CHOICES = 12
 _MAX_SEARCHES = 150
 _MAX_COUNT = 20
@@ -46,7 +47,7 @@ class ParameterSets:
     def __init__(self, parameters: list[Declared], target: Target) -> None:
         self.examples = Examples()
         # The Marketplace fills these two in, and the links into the offer hang on them.
-        filled = {"_artifactslocation": target.template_url.partition("?")[0], "_artifactslocationsastoken": ""}
+        filled = {"_artifactslocation": target.template_url.partition("?")[0], _TOKEN: ""}
         self._open = [declared for declared in parameters if declared.name.lower() not in filled]
         self.base: Values = {
             name: filled[name.lower()] if name.lower() in filled else self.examples.of(kind, name)
@@ -58,6 +59,8 @@ class ParameterSets:
                 folder = filled["_artifactslocation"].rpartition("/")[0] + "/" * default.endswith("/")
                 self.options[name] = [Option(name, f"{name} as the Marketplace sets it", folder)]
                 self._open = [declared for declared in self._open if declared.name != name]
+        for name in (name for name, _, _ in parameters if name.lower() == _TOKEN):
+            self.options[name] = [Option(name, f"{name} as the Marketplace sets it", "?sv=2024-01-01&sig=Token")]
         self._types = {declared.name: declared.type for declared in parameters}
         self._other_admits: Callable[[str, Any], bool] = lambda name, value: True
         self._optional = {declared.name for declared in self._open if declared.is_optional}

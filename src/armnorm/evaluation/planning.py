@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from armnorm.evaluation.errors import Failure
 from armnorm.evaluation.scope import Scope, is_property_loop, parsed
 from armnorm.evaluation.values import lookup
-from armnorm.expressions.names import READS
+from armnorm.expressions.names import READS, function_bit
 from armnorm.expressions.nodes import Call, Expr, calls_in, calls_of, children
 from armnorm.expressions.syntax import is_expression
 
@@ -17,8 +17,7 @@ class PlannedRead(NamedTuple):
 
 
 def is_reading(name: str) -> bool:
-    """`name` is in lower case."""
-    return name in ("reference", "references") or (name.startswith("list") and "." not in name)
+    return bool(function_bit(name) & READS)
 
 
 def planned_reads(value: Any, scope: Scope) -> Iterator[PlannedRead]:
@@ -29,15 +28,18 @@ def planned_reads(value: Any, scope: Scope) -> Iterator[PlannedRead]:
                     for inner in scope.for_each(loop):
                         yield from planned_reads(lookup(loop, "input"), inner)
             else:
-                yield from planned_reads([key, member], scope)
+                yield from planned_reads(key, scope)
+                yield from planned_reads(member, scope)
     elif isinstance(value, list):
         for item in value:
             yield from planned_reads(item, scope)
-    elif is_expression(value) and ("reference" in (lowered := value.lower()) or "list" in lowered):
+    elif is_expression(value):
         yield from _in_expression(parsed(value), scope)
 
 
 def _in_expression(node: Expr, scope: Scope) -> Iterator[PlannedRead]:
+    if not _reads(node):
+        return
     name = node.name.lower() if type(node) is Call else ""
     reached = children(node)
     if is_reading(name):

@@ -13,7 +13,7 @@ from typing import Any
 
 from armnorm.evaluation.assumptions import Assumptions
 from armnorm.evaluation.declarations import Type
-from armnorm.evaluation.differences import Difference
+from armnorm.evaluation.differences import Difference, doubt
 from armnorm.evaluation.display import spelled
 from armnorm.evaluation.errors import Failure
 from armnorm.evaluation.examples import Examples
@@ -111,14 +111,13 @@ class Risks:
     def differences(self, before: Trace, after: Trace, assumptions: Assumptions) -> Iterator[Difference]:
         assumed = assumptions.made
         for risk in self._only_in(after, before, assumed):
-            # The contrary answers may contradict a type, and a check would rightly notice that.
-            if not (risk.is_intended and assumptions.is_contrary):
-                yield _doubt(f"only the result depends on {_described(risk)}")
+            if not (risk.is_intended and assumptions.may_contradict_types):  # A check would rightly notice that.
+                yield doubt(f"only the result depends on {_described(risk)}")
         for risk in () if self._checks_may_be_lost else self._only_in(before, after, assumed, only_intended=True):
-            yield _doubt(f"only the original depends on {_described(risk)}")
+            yield doubt(f"only the original depends on {_described(risk)}")
         for value, types in after.held.items():
             if not is_op(value, "sample") and _is_narrower(value, list(types), list(before.held.get(value, ()))):
-                yield _doubt(f"only the result limits {spelled(value)}")
+                yield doubt(f"only the result limits {spelled(value)}")
 
     def _only_in(
         self, trace: Trace, other: Trace, assumed: Mapping[Symbolic, Any], *, only_intended: bool = False
@@ -206,7 +205,3 @@ def disputed_values(some: list[Type], others: list[Type]) -> Iterator[Any]:
 def _described(risk: Risk) -> str:
     condition = "it has to exist" if risk.truth is None else f"it must not be {str(risk.truth).lower()}"
     return f"{spelled(risk.term)}: {condition}"
-
-
-def _doubt(message: str) -> Difference:
-    return Difference("", "", message, is_certain=False)

@@ -54,6 +54,12 @@ class Record:
     defaulted: set[tuple[str, str]] = field(default_factory=set)
     outputs: dict[str, dict[str, Any]] | None = None  # once it has ended
     end: int = 0  # the bit of its end
+    source: Path = ()  # where it is declared
+    tokens: dict[str, Any] = field(default_factory=dict)  # what gives each of its links access to the file
+
+    @cached_property
+    def key(self) -> str:
+        return id_key(self.id)
 
 
 class Guard(NamedTuple):
@@ -92,6 +98,12 @@ class Trace:
     def writes(self) -> list[Request]:
         return [request for request in self.requests if request.method == "PUT"]
 
+    @cached_property
+    def reads(self) -> list[Request]:
+        """Of resources. A nested deployment is none."""
+        nested = {record.key for record in self.deployments}
+        return [request for request in self.requests if request.method != "PUT" and request.key not in nested]
+
     def spend(self, steps: int) -> None:
         self.steps += steps
         if self.steps > _MAX_STEPS:
@@ -116,9 +128,7 @@ class Trace:
         written: dict[str, int] = {}
         for request in self.writes:
             written[request.key] = written.get(request.key, 0) | 1 << request.number
-        nested = {id_key(record.id) for record in self.deployments}
-        reads = (request for request in self.requests if request.method != "PUT" and request.key not in nested)
-        return [read for read in reads if not written.get(read.key, 0) & read.after]
+        return [read for read in self.reads if not written.get(read.key, 0) & read.after]
 
     def predecessors(self, request: Request) -> list[Request]:
         """The writes and the reads of outside resources that it waits for directly."""

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from armnorm.evaluation.assumptions import Assumptions
 from armnorm.evaluation.blueprints import OBJECT_WITHOUT_VERSION, Program
 from armnorm.evaluation.comparison import differences
-from armnorm.evaluation.deployment import trace_of
-from armnorm.evaluation.differences import Difference
+from armnorm.evaluation.deployment import outcome_of
+from armnorm.evaluation.differences import Difference, doubt
 from armnorm.evaluation.display import spelled
 from armnorm.evaluation.errors import Failure, Inconclusive, Malformed, Rejection, Stop, Unaddressable
 from armnorm.evaluation.risks import Risks
@@ -20,7 +21,6 @@ from armnorm.reading.source import dump
 Verdict = Literal["equivalent", "different", "inconclusive"]
 Arguments = dict[str, Any]
 _STEPS_FOR_FLIPS = 100_000
-_Evaluate = Callable[[Program, Arguments, Target, Assumptions], Trace]
 
 
 class Trial(NamedTuple):
@@ -52,17 +52,20 @@ class Pair:
         self.programs, self.target, self.steps = (before, after), target, 0
         self._on_progress, self._sets = on_progress, 0
         self._flipped: set[Symbolic] = set()
+        self._lifted: set[Symbolic] = set()
         self._steps_of_flips = 0
         self._is_one_template = not before.read_file and dump(before.document) == dump(after.document)
 
     def evaluated(
-        self, side: int, arguments: Arguments, assumptions: Assumptions, evaluate: _Evaluate = trace_of
+        self, side: int, arguments: Arguments, assumptions: Assumptions | None = None, *, only_start: bool = False
     ) -> Trace | Stop:
+        """By default under the likely assumptions."""
+        assumptions = assumptions or Assumptions(guess_counts=True)
         outcome: Trace | Stop
         try:
             # What either template calls secure stays masked in both.
             marked = self.programs[1].marked(self.programs[0].marked(arguments))
-            outcome = evaluate(self.programs[side], marked, self.target, assumptions)
+            outcome = outcome_of(self.programs[side], marked, self.target, assumptions, only_start=only_start)
         except Stop as stop:
             outcome = stop
         self.steps += outcome.steps
@@ -88,7 +91,11 @@ class Pair:
         if likely.assumptions.made:
             contrary = Assumptions(contrary=True, guess_counts=True)
             yield "if run-time values are empty or false", self._run(old, new, contrary)
-        # Two different tests get the same answer in both of those runs.
+        if not likely.assumptions.curbing <= self._lifted:
+            self._lifted |= likely.assumptions.curbing
+            eager = Assumptions(eager=True, guess_counts=True)
+            yield "if open conditions hold and open loops have two items", self._run(old, new, eager)
+        # Two different tests get the same answer in each of those runs.
         for test in likely.one_sided:
             if test not in self._flipped and self._steps_of_flips < _STEPS_FOR_FLIPS:
                 self._flipped.add(test)
@@ -97,20 +104,19 @@ class Pair:
                 yield f"depending on {spelled(test)}", outcome
 
     def _run(self, old: Arguments, new: Arguments, assumptions: Assumptions) -> Outcome:
-        def both() -> Outcome:
-            assumptions.asked = {}
-            before = self.evaluated(0, old, assumptions)
-            if self._is_one_template and old == new:
-                return Outcome(before, before, assumptions)
-            first, assumptions.asked = assumptions.asked, {}
-            after = self.evaluated(1, new, assumptions)
-            one_sided = tuple(test for test in assumptions.made if (test in first) != (test in assumptions.asked))
-            return Outcome(before, after, assumptions, one_sided)
+        asked: dict[int, dict[Symbolic, None]] = {}
 
+        def evaluate(side: int, arguments: Arguments) -> Trace | Stop:
+            assumptions.asked = asked[side] = {}
+            return self.evaluated(side, arguments, assumptions)
+
+        sides = [old] if self._is_one_template and old == new else [old, new]
         try:
-            return assumptions.run_until_settled(both)
+            outcomes = assumptions.run_until_settled(*(partial(evaluate, *each) for each in enumerate(sides)))
         except Stop as stop:
             return Outcome(stop, stop, assumptions)
+        one_sided = tuple(test for test in assumptions.made if len({test in each for each in asked.values()}) > 1)
+        return Outcome(outcomes[0], outcomes[-1], assumptions, one_sided)
 
     @property
     def are_identical(self) -> bool:
@@ -184,4 +190,4 @@ def _doubts(before: Trace, after: Trace) -> list[Difference]:
     """ARM's schema forbids the object, so it is doubtful in the result even if the original has it too."""
     accepted = (before.doubts.keys() | {request.key for request in before.requests}) - {OBJECT_WITHOUT_VERSION}
     new = (message for key, message in after.doubts.items() if key not in accepted)
-    return [Difference("", "", f"in the result, {message}", is_certain=False) for message in new]
+    return [doubt(f"in the result, {message}") for message in new]

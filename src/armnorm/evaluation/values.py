@@ -16,6 +16,7 @@ LISTED = "listed "  # starts the origin of what a list* call returns
 TESTS = frozenset(
     "not and or equals empty contains startswith endswith like less lessorequals greater greaterorequals".split()  # noqa: SIM905
 )
+FIXED_LENGTHS = {"uniquestring": 13, "guid": 36, "newguid": 36}
 _MAY_BE_NULL = frozenset(
     "get if item variable first last coalesce json base64tojson reduce tryget indexfromend tryindexfromend".split()  # noqa: SIM905
 )
@@ -84,6 +85,11 @@ class Symbolic(Unknown):
 
 def is_op(value: Any, op: str) -> bool:
     return isinstance(value, Symbolic) and value.op == op
+
+
+def root_of(term: Symbolic) -> Symbolic:
+    """What `term` is a member of, at any depth."""
+    return root_of(term.args[0]) if term.op == "get" else term
 
 
 def may_be_null(value: Any) -> bool:
@@ -190,6 +196,7 @@ def as_secret(value: Any, origins: Origins = frozenset()) -> Any:
             marked = Symbolic.__new__(Symbolic)
             for slot in Symbolic.__slots__:
                 setattr(marked, slot, getattr(leaf, slot))
+            marked.known = mark_all(leaf.known)
         else:
             marked = (Secret if isinstance(leaf, str) else SecretNumber if isinstance(leaf, int) else SecretFloat)(leaf)
         marked.origins = origins | getattr(leaf, "origins", frozenset()) or frozenset([repr(leaf)])

@@ -5,10 +5,8 @@ from typing import NamedTuple
 
 from armnorm.diagnostics import jmespath_of
 from armnorm.diagnostics.limits import deep_input_allowed
-from armnorm.evaluation.assumptions import Assumptions
 from armnorm.evaluation.blueprints import OBJECT_WITHOUT_VERSION, Blueprint, Program
-from armnorm.evaluation.coverage import TOO_THIN, Coverage, Reach, is_too_thin, unexplained
-from armnorm.evaluation.deployment import start_of
+from armnorm.evaluation.coverage import TOO_THIN, Coverage, Reach, is_too_thin
 from armnorm.evaluation.errors import Failure, Rejection, Stop
 from armnorm.evaluation.exploration import Exploration
 from armnorm.evaluation.flaws import new_flaws
@@ -17,6 +15,7 @@ from armnorm.evaluation.parameter_sets import ParameterSets, Values, as_argument
 from armnorm.evaluation.surroundings import Target
 from armnorm.evaluation.trace import Trace
 from armnorm.evaluation.trials import Arguments, Judge, Outcome, Pair, Trial, Verdict
+from armnorm.evaluation.unreached import contradicted, unexplained
 from armnorm.evaluation.values import is_concrete
 
 _STEPS_FOR_PROBES = 400_000
@@ -61,7 +60,7 @@ def compare(
             run.given(name, arguments)
         if not given:
             run.generated()
-        run.compare_unreached()
+        run.compare_unreached(is_generated=not given)
     except _Settled:
         pass
     except Stop as stop:
@@ -118,7 +117,7 @@ class _Run:
         return isinstance(self._start(side, self._sets.base | {probe.parameter: probe.value}), Rejection)
 
     def _start(self, side: int, values: Values) -> Trace | Stop:
-        return self._pair.evaluated(side, as_arguments(values), Assumptions(guess_counts=True), start_of)
+        return self._pair.evaluated(side, as_arguments(values), only_start=True)
 
     def given(self, name: str, arguments: Arguments) -> None:
         trial, outcomes = self._judge.trial(name, arguments)
@@ -166,8 +165,9 @@ class _Run:
             elif fails == batch[0].old_admits and fails != isinstance(self._start(0, values), Failure):
                 self._attempt(batch[0].label, values)
 
-    def compare_unreached(self) -> None:
-        for found in (*new_flaws(*self._pair.programs), *unexplained(*self._reach)):
+    def compare_unreached(self, *, is_generated: bool) -> None:
+        lost = contradicted(*self._reach) if is_generated else ()  # A given set reaches little, and is all that counts.
+        for found in (*new_flaws(*self._pair.programs), *unexplained(*self._reach), *lost):
             self._record(Trial(_DECLARATIONS, "inconclusive", found.message, found.path), [])
 
     def verification(self, *, is_generated: bool) -> Verification:

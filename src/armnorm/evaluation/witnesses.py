@@ -1,13 +1,13 @@
 """Finds the input with which two templates part ways, or with which a condition takes its other course.
 
-A term that is made from open input is worked out for many
-values, which costs far less than a deployment. What comes of it is only a suggestion: a full trial decides.
+A term that is made from open input is worked out for many values, which costs far less than a deployment. What comes
+of it is only a suggestion: a full trial decides.
 """
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import islice, product
+from itertools import chain, islice, product
 from math import prod
 from random import Random
 from typing import Any
@@ -48,7 +48,7 @@ def witnesses(
             [value for value in _candidates(typical[name], constants) if not name.args or admits(name.args[0], value)]
             for name in names
         ]
-        for values in _combinations(candidates) if names else ():
+        for values in chain(_alike(candidates), _combinations(candidates)) if names and all(candidates) else ():
             if (work := work + len(parts)) > _MAX_WORK:
                 return
             witness = dict(zip(names, values, strict=True))
@@ -113,6 +113,13 @@ def _crossed(value: Any, other: Any, keys: set[str]) -> Iterator[Any]:
 
 def _items_like(items: list[Any], count: int) -> list[Any]:
     return [f"{items[0]}{n}" for n in range(count)] if items and isinstance(items[0], str) else items[:1] * count
+
+
+def _alike(candidates: list[list[Any]]) -> Iterator[tuple[Any, ...]]:
+    """Typical texts all differ, so here the inputs get one and the same."""
+    firsts = [each[0] for each in candidates]
+    if (texts := [value for value in firsts if isinstance(value, str)])[1:]:
+        yield tuple(texts[0] if isinstance(value, str) else value for value in firsts)
 
 
 def _combinations(candidates: list[list[Any]]) -> Iterator[tuple[Any, ...]]:
