@@ -119,3 +119,12 @@ def test_a_narrowed_parameter_hides_no_other_change(narrowed):
     old = template([reader(v=1)], parameters={"p": STRING | {"allowedValues": ["a", "b"]}})
     new = template([reader(v=2)], parameters={"p": narrowed})
     assert changes(old, new) == [("narrowed", "parameter", "p"), ("changed", "resource", "reader")]
+
+
+def test_a_lost_tracking_deployment_is_one_change():
+    parameters = {"name": STRING}
+    old = template([site("[parameters('name')]"), module("pid-1234", template([]))], parameters=parameters)
+    changes = armnorm.diff(old, template([site("[parameters('name')]")], parameters=parameters)).changes
+    assert [(change.kind, [detail.message for detail in change.details]) for change in changes] == [
+        ("deployment", ["is gone"])
+    ]

@@ -42,6 +42,28 @@ def test_links_are_followed(offer, zipped):
     assert (result.verdict, result.coverage.reached, result.coverage.resources) == ("equivalent", 6, 6)
 
 
+def test_the_template_is_found_where_package_finds_it(offer):
+    offer("old/deploy/azure"), offer("new/arm", **{"nested/child": child("other")})
+    assert bodies(armnorm.expand("old"))["reader"] == {"v": "given"}
+    result = armnorm.verify("old")
+    assert (result.verdict, result.coverage.reached, result.coverage.unreached) == ("equivalent", 6, [])
+    assert [change.details[0].path for change in armnorm.diff("old", "new").changes] == ["properties.v"]
+
+
+def test_a_link_must_keep_its_sas_token(offer):
+    def linking(name, *token):
+        parameters = {
+            "_artifactsLocation": STRING | {"defaultValue": "[deployment().properties.templateLink.uri]"},
+            "_artifactsLocationSasToken": {"type": "securestring", "defaultValue": ""},
+        }
+        address = f"[uri(parameters('_artifactsLocation'), concat({', '.join([repr('nested/leaf.json'), *token])}))]"
+        return offer(name, mainTemplate=template([link("leaf", address)], parameters=parameters))
+
+    with_token, without = linking("with", "parameters('_artifactsLocationSasToken')"), linking("without")
+    assert armnorm.verify(with_token, without).reason == "no longer has the same SAS token"
+    assert armnorm.verify(without, with_token).verdict == "equivalent"
+
+
 def test_a_parameters_link_is_followed(offer):
     calls = link("child", url("'nested/child.json'"), parametersLink={"uri": url("'values.json'")})
     path = offer(mainTemplate=main(calls), values={"parameters": as_arguments({"p": "from a file"})})

@@ -142,3 +142,16 @@ def test_secure_defaults_and_outputs_do_not_show(save):
         True,
         False,
     )
+
+
+def test_a_second_spelling_of_a_secure_member_does_not_show():
+    login = {"type": "object", "properties": {"password": SECURE}}
+    given = {"login": {"password": "HUNTER2a", "PASSWORD": "HUNTER2b"}}
+    whole = template({"r": reader(v="[parameters('login')]")}, parameters={"login": login})
+    assert "HUNTER2" not in repr(expand(whole, given))
+
+
+def test_the_known_part_of_a_secure_run_time_value_does_not_show():
+    inner = template([reader(v="[parameters('o').password]")], parameters={"o": {"type": "secureObject"}})
+    merged = "[shallowMerge(createArray(reference('a'), createObject('password', 'HUNTER2')))]"
+    assert "HUNTER2" not in repr(expand(template([site("a"), module("m", inner, as_arguments({"o": merged}))])))

@@ -170,7 +170,19 @@ def test_no_wrong_conversion_is_equivalent(file):
 )
 def test_real_templates_are_decided(name):
     result = armnorm.verify(FAULTS / f"evaluate/{name}.json")
-    assert (result.verdict, result.reason) == ("equivalent", "")
+    assert result.verdict == "equivalent"
+    assert result.reason == "" or result.fails_with_defaults
+
+
+def test_it_warns_where_the_defaults_do_not_deploy(armnorm_command, save, snapshot):
+    done = armnorm_command("verify", save(read(FAULTS / "evaluate/null-kind.json")))
+    assert (done.returncode, done.stdout.decode().splitlines()[1], done.stderr) == snapshot
+
+
+def test_a_made_up_value_that_fails_is_not_blamed_on_the_defaults():
+    picks = reader(v="[createArray('a', 'b')[parameters('n')]]")
+    result = armnorm.verify(template({"r": picks}, parameters={"n": INT, "other": nullable("string")}))
+    assert (result.verdict, result.trials[0].verdict, result.reason) == ("equivalent", "rejected", "")
 
 
 def test_an_invalid_original_is_not_different():
@@ -357,7 +369,7 @@ def test_progress_shows_on_a_terminal_after_a_second(monkeypatch):
 def test_a_flaw_where_nothing_deploys_is_inconclusive(flawed):
     before, after = (template([site("a"), each | {"condition": False}]) for each in (site("off"), flawed))
     result = armnorm.verify(before, after)
-    assert (result.verdict, result.reason.startswith("in the result, at ")) == ("inconclusive", True)
+    assert (result.verdict, result.reason.startswith("in the result, ")) == ("inconclusive", True)
 
 
 def test_a_module_of_another_level_must_have_ended_before_it_is_read():

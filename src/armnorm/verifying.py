@@ -80,7 +80,8 @@ def _converted_offer(source: Source, offer: Offer, options: Options) -> Program:
     templates = converted_templates(offer, options)
 
     def read_file(name: str) -> Any:
-        data = templates.get(offer.find(name) or "")
+        found = source.find(name) or ""
+        data = templates.get(found if found == source.main else source.packed_name(found))
         return source.read_file(name) if data is None else load(data)
 
     return Program(load(templates[source.main]), read_file, source.other_json_files)

@@ -1,5 +1,6 @@
 """`armnorm expand`, `armnorm verify` and `armnorm diff`."""
 
+import gc
 import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -21,6 +22,7 @@ from armnorm.reading.files import Input, write_atomically
 from armnorm.reading.source import dump
 
 _EXIT_CODES = {"equivalent": 0, "different": 1, "inconclusive": 3}
+_OBJECTS_BETWEEN_COLLECTIONS = 300_000
 _url_option = click.option("--template-url", metavar="URL", help="The link that the template is deployed by.")
 _sets_option = click.option("-p", "--parameters", type=FILE, multiple=True, help="A parameters file. May be repeated.")
 
@@ -114,14 +116,17 @@ def run_verify(
     from armnorm.verifying import verification_of
 
     source, result = Source(before), None if after is None else Source(after)
+    _collect_cycles()
     with progress() as show:
         verification = verification_of(source, result, _named_sets(parameters), options, _target(target), show)
     verdict, reason, path, trials, coverage = verification
     data = verification._asdict() | {"trials": [trial._asdict() for trial in trials], "coverage": coverage._asdict()}
     code = "ARM604" if verdict == "different" else "ARM605"
     findings = [] if verdict == "equivalent" else [diagnostic(code, f"{verdict}: {explained(reason, path)}")]
+    if warns := verification.fails_with_defaults:  # It exits 0, so this is said on stderr too.
+        findings.append(diagnostic("ARM607", explained(reason, path)))
     lines = list(verification_lines(verification))
-    return Report(_EXIT_CODES[verdict], source.placed(findings), lines, data, is_told_by_lines=True)
+    return Report(_EXIT_CODES[verdict], source.placed(findings), lines, data, is_told_by_lines=not warns)
 
 
 @reporting
@@ -129,6 +134,7 @@ def run_diff(old: str, new: str, parameters: Sequence[str], target: Mapping[str,
     from armnorm.evaluation.changes import changes_between
 
     programs = programs_of(Source(old), source := Source(new))
+    _collect_cycles()
     with progress() as show:
         result = changes_between(*programs, _named_sets(parameters), _target(target), show)
     lines = list(diff_lines(result))
@@ -138,6 +144,12 @@ def run_diff(old: str, new: str, parameters: Sequence[str], target: Mapping[str,
     findings += (diagnostic("ARM605", reason) for reason in result.undecided)
     exit_code = 1 if changes else 3 if result.undecided else 0
     return Report(exit_code, source.placed(findings), lines, data, is_told_by_lines=True)
+
+
+def _collect_cycles() -> None:
+    """Each of the many evaluations leaves some behind. Collecting often would cost a sixth of the time."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, 1)
+    gc.enable()
 
 
 def _named_sets(files: Sequence[str]) -> list[tuple[str, dict[str, Any]]]:

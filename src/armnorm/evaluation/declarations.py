@@ -122,10 +122,14 @@ class Type:
         layers = self._layers(value)
         if self.is_secure or layers[-1].tag or not isinstance(value, dict | list) or not self._has_kind_of(value):
             return as_secret(value)
-        marked = value.copy()
-        for key, inner in self._parts(value, layers):
-            marked[key] = inner.marked(value[key]) if isinstance(inner, Type) else value[key]
-        return marked
+        types = dict(self._parts(value, layers))
+
+        def marked(key: Any) -> Any:
+            if key not in types:  # It may be a secure member in other case.
+                return as_secret(value[key])
+            return inner.marked(value[key]) if isinstance(inner := types[key], Type) else value[key]
+
+        return {key: marked(key) for key in value} if isinstance(value, dict) else list(map(marked, types))
 
     def _has_kind_of(self, value: Any) -> bool:
         return not self.kind or type_name(value) == _KINDS[self.kind]

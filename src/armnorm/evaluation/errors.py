@@ -1,8 +1,5 @@
 """The ways an evaluation ends early. No message quotes a value: it might be a secret."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from armnorm.diagnostics import Diagnostic, Path, diagnostic, jmespath_of
 
 
@@ -55,12 +52,17 @@ class NeedsParameter(Inconclusive):
     code = "ARM602"
 
 
-@contextmanager
-def at(*keys: str | int) -> Iterator[None]:
+class at:
     """Names the place of whatever stops the evaluation, unless an inner place is known."""
-    try:
-        yield
-    except Stop as stop:
-        if not stop.keys and not stop.file:
-            stop.keys = keys
-        raise
+
+    __slots__ = ("_keys",)
+
+    def __init__(self, *keys: str | int) -> None:
+        self._keys = keys
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, Stop) and not error.keys and not error.file:
+            error.keys = self._keys

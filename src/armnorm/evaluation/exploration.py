@@ -48,7 +48,7 @@ class Exploration:
 
     def run(self) -> None:
         sets = self._sets
-        if not self._deploys("optional parameters unset" if sets.has_optional else "required parameters only", []):
+        if not self._deploys("optional parameters unset" if sets.optional else "required parameters only", []):
             if made := sets.find_base(self._progress_with):
                 self._deploys(" and ".join(option.label for option in made), made)
             if not any(self._tried.values()):
@@ -114,7 +114,7 @@ class Exploration:
             long = ({open_input(name): value} for name in runs.counted() for value in sets.for_a_long_loop(name))
             for found in (witnesses(runs.one_sided(), typical, sets.admits), runs.past_limits(), long):
                 yield from zip(found, repeat(bases))
-            if sets.has_optional:  # Only now are the defaults evaluated.
+            if sets.optional:  # Only now are the defaults evaluated.
                 by_default = self._open_runs({name: opened.get(name, value) for name, value in sets.base.items()})
                 yield from zip(witnesses(by_default.one_sided(), typical, sets.admits), repeat([sets.base]))
         for each in takewhile(lambda _: self._reach.unreached(), witnesses(list(runs.asked), typical, sets.admits)):

@@ -76,9 +76,9 @@ class Level:
 
     def call(self, name: str, args: list[Any], scope: Scope) -> Any:
         self.trace.spend(1)
-        place = self._invocation.place
         if name in ("parameters", "variables") and len(args) == 1:
-            return self._named(name, self._name_in(name, args[0]))
+            return self._named(name, args[0])
+        place = self._invocation.place
         if name in ID_FUNCTIONS:
             return built_id(name, args, place)
         if name in ("resourcegroup", "subscription", "managementgroup"):
@@ -100,15 +100,6 @@ class Level:
             raise Malformed(f"no function is named '{name}'")
         raise Inconclusive(f"the function {name}() is unknown to armnorm")
 
-    def _name_in(self, section: str, given: Any) -> str:
-        if isinstance(given, Symbolic):
-            ask_for_parameters(given, f"the name given to {section}()")
-            raise Inconclusive(f"the name given to {section}() is known only at run time")
-        if (name := str(expect(given, str)).lower()) not in getattr(self._blueprint, section):
-            named = "that a secure value names" if origins_in(given) else f"'{name}'"
-            raise Failure(f"the {section[:-1]} {named} does not exist")
-        return name
-
     def _fresh(self, name: str, args: list[Any], default_of: str | None) -> Symbolic:
         """Each call of `newGuid()` gives another value."""
         if default_of is None:
@@ -117,20 +108,26 @@ class Level:
         which = (default_of, self._guids[default_of]) if name == "newguid" else ()
         return Symbolic(name, *args, identity=(self._invocation.record.id, *which, *args))
 
-    def _named(self, section: str, name: str) -> Any:
-        value = self._values.get((section, name), MISSING)
-        if value is MISSING:
-            if (section, name) in self._values:
-                raise Malformed(f"a {section[:-1]} refers to itself")
-            self._values[section, name] = MISSING
-            entry = getattr(self._blueprint, section)[name]
-            try:
-                with at(section, entry[0]):
-                    value = self._parameter(entry) if section == "parameters" else bounded(self._variable(*entry))
-            except Failure:
-                del self._values[section, name]  # A branch that may not be taken can be the first to ask.
-                raise
-            self._values[section, name] = value
+    def _named(self, section: str, given: Any) -> Any:
+        if isinstance(given, Symbolic):
+            ask_for_parameters(given, f"the name given to {section}()")
+            raise Inconclusive(f"the name given to {section}() is known only at run time")
+        key = section, (given if isinstance(given, str) else expect(given, str)).lower()
+        if (value := self._values.get(key, MISSING)) is not MISSING:
+            return value
+        if (entry := getattr(self._blueprint, section).get(key[1])) is None:
+            named = "that a secure value names" if origins_in(given) else f"'{key[1]}'"
+            raise Failure(f"the {section[:-1]} {named} does not exist")
+        if key in self._values:
+            raise Malformed(f"a {section[:-1]} refers to itself")
+        self._values[key] = MISSING
+        try:
+            with at(section, entry[0]):
+                value = self._parameter(entry) if section == "parameters" else bounded(self._variable(*entry))
+        except Failure:
+            del self._values[key]  # A branch that may not be taken can be the first to ask.
+            raise
+        self._values[key] = value
         return value
 
     def _variable(self, key: str, loop: Any) -> Any:

@@ -63,8 +63,7 @@ class ParameterSets:
             self.options[name] = [Option(name, f"{name} as the Marketplace sets it", "?sv=2024-01-01&sig=Token")]
         self._types = {declared.name: declared.type for declared in parameters}
         self._other_admits: Callable[[str, Any], bool] = lambda name, value: True
-        self._optional = {declared.name for declared in self._open if declared.is_optional}
-        self.has_optional = bool(self._optional)
+        self.optional = {declared.name for declared in self._open if declared.is_optional}
 
     def _options_of(self, declared: Declared) -> Iterator[Option]:
         name, _, kind = declared
@@ -154,8 +153,8 @@ class ParameterSets:
             label = f"choice {position + 1} of every parameter" if position else "every parameter set"
             yield ParameterSet(label, [options[position % len(options)] for options in filled if options])
         empty = list(filter(_is_empty, self.each_option()))
-        yield ParameterSet("optional parameters empty", [option for option in empty if option.name in self._optional])
-        yield ParameterSet("required parameters empty", [o for o in empty if o.name not in self._optional])
+        yield ParameterSet("optional parameters empty", [option for option in empty if option.name in self.optional])
+        yield ParameterSet("required parameters empty", [o for o in empty if o.name not in self.optional])
 
     def mixed(self) -> Iterator[ParameterSet]:
         """With the combined ones, these show every two switches in all four positions."""

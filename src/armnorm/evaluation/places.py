@@ -1,12 +1,14 @@
 """Where things are deployed, and the ids that follow from it."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from armnorm.evaluation.errors import Failure, Inconclusive
 from armnorm.evaluation.terms import member, parts_of, text
 from armnorm.evaluation.values import Symbolic, carrying_secrets_of, is_op, origins_in
 
+_CACHED_IDS = 10_000
 MANAGEMENT_GROUPS = "/providers/Microsoft.Management/managementGroups/"
 
 
@@ -66,11 +68,16 @@ def id_key(value: Any) -> str:
 
 
 def _without_case(value: Any) -> str:
-    if is_op(value, "tolower") or is_op(value, "toupper"):
-        return _without_case(value.args[0])
-    if isinstance(value, Symbolic) and (parts := parts_of(value)) != [value]:
-        return "".join(map(_without_case, parts))
-    return value.lower() if isinstance(value, str) else repr(value)
+    if isinstance(value, str):
+        return value.lower()
+    return _term_without_case(value) if isinstance(value, Symbolic) else repr(value)
+
+
+@lru_cache(_CACHED_IDS)
+def _term_without_case(term: Symbolic) -> str:
+    if term.op in ("tolower", "toupper"):
+        return _without_case(term.args[0])
+    return repr(term) if (parts := parts_of(term)) == [term] else "".join(map(_without_case, parts))
 
 
 def segments_of(value: Any) -> list[Any]:

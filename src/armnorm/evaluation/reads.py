@@ -41,8 +41,8 @@ class Reads:
                     self._trace.doubts[id_key(name)] = f"a disabled resource reads {shown_id(name)}, as ARM once did"
                 elif read.function.startswith("list") and not target.is_module:
                     self._trace.doubts[read.function] = f"a disabled resource calls {read.function}(), as ARM once did"
-        except Failure:
-            self._trace.doubts["skipped read"] = "a disabled resource has a read that fails, and ARM once made it"
+        except Failure as failure:
+            self._trace.doubts["skipped read"] = f"a disabled resource fails where ARM once read: {failure.message}"
         except Inconclusive:
             return
 

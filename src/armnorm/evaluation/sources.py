@@ -1,6 +1,7 @@
 """What the user names as a template: JSON data, a file, or an offer's folder or zip."""
 
 import os
+import posixpath
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, TypeAlias
@@ -23,6 +24,7 @@ class Source:
         path = os.fspath(given) if isinstance(given, str | os.PathLike) else None
         self.offer = open_offer(path) if path and is_offer(path) else None
         self.main = self.offer.main() if self.offer else ""
+        self._home = self.main.removesuffix(posixpath.basename(self.main))
         self.input = self.offer.input(self.main) if self.offer else None if path is None else Input(path)
         document = self.input.load() if self.input else private_copy(given)
         self._linked: dict[str, tuple[Input, Any]] = {}
@@ -37,12 +39,20 @@ class Source:
 
     @property
     def other_json_files(self) -> list[str]:
-        names = self.offer.names if self.offer else ()
-        return [name for name in names if name.lower().endswith(".json") and name != self.main]
+        names = (name for name in (self.offer.names if self.offer else ()) if name != self.main)
+        return [self.packed_name(name) for name in names if name.lower().endswith(".json")]
+
+    def packed_name(self, name: str) -> str:
+        """The main template's folder becomes the top of the package. Files outside it keep their paths."""
+        return name.removeprefix(self._home)
+
+    def find(self, packed_name: str) -> str | None:
+        """The file of the offer that a link leads to."""
+        return (self.offer.find(self._home + packed_name) or self.offer.find(packed_name)) if self.offer else None
 
     def read_file(self, name: str) -> Any:
-        """The JSON in a file of the offer, or None if there is no such file."""
-        if not self.offer or (found := self.offer.find(name)) is None:
+        """The JSON in a file of the package, or None if there is no such file."""
+        if not self.offer or (found := self.find(name)) is None:
             return None
         self._linked[name] = (file := self.offer.input(found)), file.load()
         return self._linked[name][1]

@@ -1,13 +1,14 @@
 """The functions that answer from where a deployment runs."""
 
 import re
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from armnorm import functions
 from armnorm.evaluation.errors import Failure
 from armnorm.evaluation.places import Place, id_key, regrouped
 from armnorm.evaluation.terms import member, text
-from armnorm.evaluation.values import Symbolic, carrying_secrets_of
+from armnorm.evaluation.values import Symbolic, as_secret, origins_in
 
 ID_FUNCTIONS = (
     "resourceid",
@@ -20,6 +21,7 @@ ONLY_AZURE_KNOWS = (
     *("environment", "deployer", "tenant", "providers", "pickzones", "roledefinitions"),
     *("tologicalzone", "tologicalzones", "tophysicalzone", "tophysicalzones"),
 )
+_CACHED_IDS = 10_000
 _STAND_IN = "5ca1ab1e-0000-4000-8000-"  # the start of a GUID, which passes for any part of an id
 
 
@@ -89,19 +91,23 @@ def built_id(function: str, args: list[Any], place: Place) -> Any:
         hidden[guid := f"{_STAND_IN}{len(hidden):012}"] = value
         return guid
 
-    given = [
-        *map(stand_in, implied),
-        *(stand_in(arg) if isinstance(arg, Symbolic) else arg for arg in (*scope, *typed)),
-    ]
+    spelled = (stand_in(arg) if isinstance(arg, Symbolic) else arg for arg in (*scope, *typed))
+    given = [*map(stand_in, implied), *spelled]
+    if not all(isinstance(arg, str) for arg in given):
+        raise Failure(f"{function}() takes only strings")
     try:
-        built = functions.apply(name, given)
+        pieces = _pieces_of_id(name, *given)
     except functions.Undecided:
         return Symbolic(function, *args, identity=(id_key(place.id), *args))
     except functions.Failure as failure:
         raise Failure(f"{function}(): {failure}") from None
-    literal = [arg for arg in args if not isinstance(arg, Symbolic)]
-    pieces = re.split(f"({_STAND_IN}[0-9]{{12}})", built)
-    return text(hidden[piece] if piece in hidden else carrying_secrets_of(literal, piece) for piece in pieces)
+    origins = origins_in([arg for arg in args if not isinstance(arg, Symbolic)])
+    return text([hidden[p] if p in hidden else as_secret(p, origins) if origins else p for p in pieces])
+
+
+@lru_cache(_CACHED_IDS, typed=True)
+def _pieces_of_id(function: str, *args: str) -> list[str]:
+    return re.split(f"({_STAND_IN}[0-9]{{12}})", functions.apply(function, args))
 
 
 def _implied_scope(function: str, given: int, place: Place) -> tuple[str, list[Any]]:

@@ -1,17 +1,20 @@
 """Values are JSON, plus two kinds of leaf: what only Azure knows, and what is secret."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from hashlib import blake2b
 from typing import Any, TypeAlias, cast
 
 from armnorm.evaluation.errors import Failure, Inconclusive
 from armnorm.functions import Undecided, Unknown
-from armnorm.functions.values import is_integer, type_name
+from armnorm.functions import values as plain
+from armnorm.functions.values import is_integer
 
 Origins: TypeAlias = frozenset[str]
 MAX_ITEMS = 1_000_000
 MAX_TEXT = 4_000_000
 MISSING: Any = object()
+_NO_ORIGINS: Origins = frozenset()
+_HOLDERS = frozenset({list, dict})
 LISTED = "listed "  # starts the origin of what a list* call returns
 TESTS = frozenset(
     "not and or equals empty contains startswith endswith like less lessorequals greater greaterorequals".split()  # noqa: SIM905
@@ -54,15 +57,17 @@ class Symbolic(Unknown):
 
     def __init__(self, op: str, *args: Any, known: dict[str, Any] | None = None, identity: object = None) -> None:
         self.op, self.args, self.known = op, args, known or {}
-        self.key = blake2b(
-            repr((op, identity or canonical(list(args)))).encode(errors="replace"), digest_size=12
-        ).hexdigest()
-        marked = [leaf for leaf in leaves(list(args)) if hasattr(leaf, "origins")]
-        self.origins: Origins = frozenset().union(*(leaf.origins for leaf in marked))
+        form = repr((op, identity or [canonical(arg) if type(arg) in _HOLDERS else arg for arg in args]))
+        self.key = blake2b(form.encode(errors="replace"), digest_size=12).hexdigest()
+        self.origins = _NO_ORIGINS
+        sources: tuple[Symbolic, ...] = ()
+        for leaf in leaves(list(args)):
+            if type(leaf) in _MARKED and leaf.origins:
+                self.origins |= leaf.origins
+            if type(leaf) is Symbolic:
+                sources += leaf.sources
         is_source = op in ("resource", "list", "parameter") or (op == "get" and args[0] in args[0].sources)
-        self.sources: tuple[Symbolic, ...] = (
-            (self,) if is_source else tuple(dict.fromkeys(s for leaf in marked for s in getattr(leaf, "sources", ())))
-        )
+        self.sources: tuple[Symbolic, ...] = (self,) if is_source else sources and tuple(dict.fromkeys(sources))
 
     def equals(self, other: Any) -> bool:
         if self == other:
@@ -81,6 +86,9 @@ class Symbolic(Unknown):
 
     def __repr__(self) -> str:
         return f"<{self.key}>"
+
+
+_MARKED = frozenset({Symbolic, Secret, SecretNumber, SecretFloat})
 
 
 def is_op(value: Any, op: str) -> bool:
@@ -125,17 +133,21 @@ def terms_in(value: Any, ends_at: Callable[[Symbolic], bool] = lambda term: Fals
 
 def leaves(value: Any) -> list[Any]:
     """Values share their parts, so a small template can describe a huge one. This is where that is noticed."""
-    found, pending, budget = [], [[value]], MAX_ITEMS
-    while pending:
-        if (budget := budget - len(parts := pending.pop())) < 0:
+    found, budget = [], MAX_ITEMS
+    pending: list[Collection[Any]] = [value if type(value) is list else (value,)]
+    for parts in pending:
+        if (budget := budget - len(parts)) < 0:
             raise Inconclusive(f"a value has more than {MAX_ITEMS:,} parts")
         for part in parts:
-            if type(part) is dict:
-                pending.append([*part.values(), *(key_value(key) for key in part if type(key) is not str)])
+            if type(part) not in _HOLDERS:
+                found.append(part)
             elif type(part) is list:
                 pending.append(part)
             else:
-                found.append(part)
+                pending.append(part.values())
+                for key in part:
+                    if type(key) is not str:
+                        found.append(key_value(key))
     return found
 
 
@@ -162,20 +174,21 @@ def canonical(value: Any) -> Any:
 
 def bounded(value: Any) -> Any:
     """Stops the evaluation at a value that is too large to work with."""
-    if any(isinstance(leaf, str) and len(leaf) > MAX_TEXT for leaf in leaves(value)):
-        raise Inconclusive(f"a string has more than {MAX_TEXT:,} characters")
+    for leaf in leaves(value):
+        if isinstance(leaf, str) and len(leaf) > MAX_TEXT:
+            raise Inconclusive(f"a string has more than {MAX_TEXT:,} characters")
     return value
 
 
 def is_concrete(value: Any) -> bool:
-    return not any(isinstance(leaf, Symbolic) for leaf in leaves(value))
+    return Symbolic not in map(type, leaves(value))
 
 
 def origins_in(value: Any) -> Origins:
-    origins: Origins = frozenset()
-    for leaf in leaves(value) if type(value) in (list, dict) else (value,):
-        if type(leaf) is not str and (more := getattr(leaf, "origins", None)):
-            origins |= more
+    origins = _NO_ORIGINS
+    for leaf in leaves(value):
+        if type(leaf) in _MARKED and leaf.origins:
+            origins |= leaf.origins
     return origins
 
 
@@ -224,6 +237,7 @@ def lookup(holder: dict[str, Any], key: str) -> Any:
 
 def expect(value: Any, *kinds: type) -> Any:
     """Raises `Undecided` for a symbolic value."""
-    if type(value) not in kinds and type_name(value) not in (wanted := [type_name(kind()) for kind in kinds]):
-        raise Failure(f"expected a value of type {' or '.join(wanted)}, found {type_name(value)}")
-    return value
+    try:
+        return plain.expect(value, *kinds)
+    except plain.Failure as failure:
+        raise Failure(str(failure)) from None

@@ -20,17 +20,22 @@ from armnorm.evaluation.values import is_concrete
 
 _STEPS_FOR_PROBES = 400_000
 _DECLARATIONS = "the declarations"
+_FAILS_WITH_DEFAULTS = "the original fails with its own defaults"
 _SAME = "the two are the same JSON"
 
 
 class Verification(NamedTuple):
-    """`reason` and `path` are those of the first trial with this verdict."""
+    """`reason` and `path` are those of the first trial with this verdict, or of the failure with the defaults."""
 
     verdict: Verdict
     reason: str
     path: str | None
     trials: list[Trial]
     coverage: Coverage
+
+    @property
+    def fails_with_defaults(self) -> bool:
+        return self.reason.startswith(_FAILS_WITH_DEFAULTS)
 
 
 class _Settled(Exception):
@@ -83,6 +88,7 @@ class _Run:
         self._roots = [program.root for program in judge.pair.programs]
         self.trials: list[Trial] = []
         self._reach = [Reach(program) for program in judge.pair.programs]
+        self._with_defaults: list[Trial] = []  # the generated sets that leave every optional parameter out
         self._rejects_on_purpose = True
         self._probed = self._untried = 0
         self._sets = ParameterSets([], judge.pair.target)
@@ -138,6 +144,8 @@ class _Run:
             second, more = self._judge.trial(label, as_arguments(self._sets.examples.concrete(values)))
             if second.verdict == "different" or outcomes[0].is_undecided:
                 trial, outcomes = second, more
+        if self._sets.optional and self._sets.optional.isdisjoint(values):
+            self._with_defaults.append(trial)
         self._record(trial, outcomes)
         return None if isinstance(outcomes[0].before, Stop) else outcomes[0]
 
@@ -186,6 +194,9 @@ class _Run:
         if verdict == "inconclusive" and OBJECT_WITHOUT_VERSION not in reason and self._pair.are_identical:
             verdict = "equivalent"
             reason, path = (f"{_SAME}, but {reason}", path) if not compared else (_SAME, None)
+        with_defaults = self._with_defaults
+        if verdict == "equivalent" and compared and {trial.verdict for trial in with_defaults} == {"rejected"}:
+            reason, path = f"{_FAILS_WITH_DEFAULTS}: {with_defaults[0].reason}", with_defaults[0].path
         return Verification(verdict, reason, path, self.trials, coverage)
 
     def _weakness(self, coverage: Coverage, *, is_generated: bool) -> tuple[str, str | None]:

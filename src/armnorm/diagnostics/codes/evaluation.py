@@ -11,4 +11,7 @@ CODES = {
         "warning", "The comparison is inconclusive", "pass a parameters file with which the original deploys"
     ),
     "ARM606": Code("error", "The update changes what a customer gets", "make sure that each change is meant"),
+    "ARM607": Code(
+        "warning", "The template fails with its own defaults", "mend the original, or make the parameter required"
+    ),
 }
