@@ -221,3 +221,14 @@ def test_a_property_loop_is_evaluated_twice_unless_it_reads():
     item = {"plain": "[concat('[[a', ']')]", "reading": "[if(empty(reference('a', '2023-01-01', 'full')), '', '[[a]')]"}
     given = template([site("a"), site("r", properties={"copy": [loop("x", 1, input=item)]})])
     assert properties_of(armnorm.expand(given)) == {"x": [{"plain": "[a]", "reading": "[[a]"}]}
+
+
+@pytest.mark.parametrize("is_2_0", [False, True])
+def test_a_disabled_resource_still_counts_its_loops(is_2_0):
+    def disabled(count, item):
+        resource = reader(copy=[{"name": "l", "count": count, "input": item}]) | {"condition": False}
+        return template({"r": resource} if is_2_0 else [resource])
+
+    assert armnorm.expand(disabled(1, "[createArray()[0]]"))["resources"] == []
+    with pytest.raises(armnorm.Refusal, match="ARM601"):
+        armnorm.expand(disabled("[createArray()[0]]", 1))

@@ -8,6 +8,7 @@ from armnorm.reading.source import private_copy
 from armnorm.template.documents import kind_of
 from armnorm.template.structure import lower_keys
 
+Arguments: TypeAlias = dict[str, Any]  # as in a parameters file
 ParameterFiles: TypeAlias = Mapping[str, Any] | Iterable[Mapping[str, Any]] | None
 _ARGUMENT_KEYS = {"value", "reference", "expression"}  # Bicep writes an `expression` for `externalInput()`.
 _FILE_KEYS = {"parameters", "contentversion", "metadata", "externalinputdefinitions"}

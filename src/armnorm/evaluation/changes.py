@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from armnorm.diagnostics import jmespath_of
 from armnorm.diagnostics.limits import deep_input_allowed
-from armnorm.evaluation.arguments import ParameterFiles, named_sets
+from armnorm.evaluation.arguments import Arguments, ParameterFiles, named_sets
 from armnorm.evaluation.blueprints import Program
 from armnorm.evaluation.comparison import differences
 from armnorm.evaluation.coverage import TOO_THIN, Coverage, Reach, is_too_thin
@@ -14,12 +14,12 @@ from armnorm.evaluation.display import spelled
 from armnorm.evaluation.errors import Failure, Rejection, Stop
 from armnorm.evaluation.exploration import Exploration
 from armnorm.evaluation.interface import Probe, in_interface, probes
+from armnorm.evaluation.narrowing import stricter_checks
+from armnorm.evaluation.pairs import Outcome, Pair
 from armnorm.evaluation.parameter_sets import ParameterSets, Values, as_arguments
-from armnorm.evaluation.risks import stricter_checks
 from armnorm.evaluation.sources import Given, Source, programs_of
 from armnorm.evaluation.surroundings import Target
 from armnorm.evaluation.trace import Trace
-from armnorm.evaluation.trials import Arguments, Outcome, Pair
 from armnorm.evaluation.unreached import changed_where_unreached
 from armnorm.evaluation.values import is_concrete
 from armnorm.reading.compiling import compiling

@@ -1,5 +1,6 @@
 """Runs one deployment: plans its reads, then deploys its resources in order, and evaluates its outputs."""
 
+from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, Literal
 
@@ -12,7 +13,7 @@ from armnorm.evaluation.level import Invocation, Level, Run
 from armnorm.evaluation.nesting import nested_invocation
 from armnorm.evaluation.outputs import evaluated_outputs, planned_output_reads
 from armnorm.evaluation.places import resource_id
-from armnorm.evaluation.planning import has_quote_in_text, planned_reads
+from armnorm.evaluation.planning import has_quote_in_text, planned_reads, unrolled
 from armnorm.evaluation.reads import Reads
 from armnorm.evaluation.surroundings import Target
 from armnorm.evaluation.trace import Record, Request, Trace
@@ -90,7 +91,12 @@ class _Deployment:
             node.reads = self._reads.planned(planned_reads([properties, *late], node.scope))
             if not version and has_quote_in_text(properties):
                 self.trace.doubts["quote"] = "1.0 cannot parse `properties` as one expression with a quote in its text"
-        elif not version:
+            return
+        with suppress(Inconclusive):  # A count can fail although its resource is disabled.
+            unrolled(
+                deployment_properties(node.declared).get("parameters") if node.is_module else properties, node.scope
+            )
+        if not version:
             self._reads.note_skipped(planned_reads(properties, node.scope))
 
     def _parents_part(self, node: Node) -> Any:

@@ -5,16 +5,17 @@ from contextlib import suppress
 from itertools import product, repeat, takewhile
 from typing import Any
 
+from armnorm.evaluation.arguments import Arguments
 from armnorm.evaluation.coverage import Reach
 from armnorm.evaluation.errors import Failure, Inconclusive, Stop
 from armnorm.evaluation.instances import instantiated, with_values
 from armnorm.evaluation.open_runs import OpenRuns
+from armnorm.evaluation.pairs import Outcome, Pair
 from armnorm.evaluation.parameter_sets import Option, ParameterSet, ParameterSets, Values, as_arguments, with_options
 from armnorm.evaluation.places import id_key, segments_of
 from armnorm.evaluation.risks import disputed_values
 from armnorm.evaluation.terms import parts_of
 from armnorm.evaluation.trace import Trace
-from armnorm.evaluation.trials import Arguments, Outcome, Pair
 from armnorm.evaluation.values import Symbolic, canonical, is_concrete, is_op, leaves, terms_in
 from armnorm.evaluation.witnesses import REGION, Witness, open_input, witnesses
 

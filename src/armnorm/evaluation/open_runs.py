@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
+from armnorm.evaluation.arguments import Arguments
 from armnorm.evaluation.assumptions import Assumptions
+from armnorm.evaluation.pairs import Pair
 from armnorm.evaluation.risks import disputed_values
 from armnorm.evaluation.trace import Trace
-from armnorm.evaluation.trials import Arguments, Pair
 from armnorm.evaluation.values import TESTS, Symbolic, is_op, leaves, terms_in
 from armnorm.evaluation.witnesses import REGION, Witness
 

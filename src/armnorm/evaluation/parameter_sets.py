@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from itertools import chain, zip_longest
 from typing import Any, NamedTuple
 
+from armnorm.evaluation.arguments import Arguments
 from armnorm.evaluation.blueprints import Declared
 from armnorm.evaluation.declarations import Type
 from armnorm.evaluation.examples import ANY, EMPTY, Examples
 from armnorm.evaluation.surroundings import Target
-from armnorm.evaluation.trials import Arguments
 from armnorm.evaluation.values import canonical
 from armnorm.template.structure import lower_keys
 

@@ -1,4 +1,4 @@
-"""Finds the reads that ARM schedules before it deploys. They happen whether or not their result is used."""
+"""What ARM does before it deploys: it unrolls property loops, and schedules reads whether or not they are used."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -21,20 +21,32 @@ def is_reading(name: str) -> bool:
 
 
 def planned_reads(value: Any, scope: Scope) -> Iterator[PlannedRead]:
-    if isinstance(value, dict):
-        for key, member in value.items():
-            if is_property_loop(key, member):
-                for loop in member:
-                    for inner in scope.for_each(loop):
-                        yield from planned_reads(lookup(loop, "input"), inner)
-            else:
-                yield from planned_reads(key, scope)
-                yield from planned_reads(member, scope)
-    elif isinstance(value, list):
-        for item in value:
-            yield from planned_reads(item, scope)
-    elif is_expression(value):
-        yield from _in_expression(parsed(value), scope)
+    for text, inner in unrolled(value, scope):
+        yield from _in_expression(parsed(text), inner)
+
+
+def unrolled(value: Any, scope: Scope) -> list[tuple[str, Scope]]:
+    """The expressions in `value`, those of a property loop once for each item."""
+    found = []
+
+    def visit(part: Any, scope: Scope) -> None:
+        if isinstance(part, dict):
+            for key, member in part.items():
+                if is_property_loop(key, member):
+                    for loop in member:
+                        for inner in scope.for_each(loop):
+                            visit(lookup(loop, "input"), inner)
+                else:
+                    visit(key, scope)
+                    visit(member, scope)
+        elif isinstance(part, list):
+            for item in part:
+                visit(item, scope)
+        elif is_expression(part):
+            found.append((part, scope))
+
+    visit(value, scope)
+    return found
 
 
 def _in_expression(node: Expr, scope: Scope) -> Iterator[PlannedRead]:

@@ -4,8 +4,6 @@ A converted template spells out as an expression what a type said in the origina
 stand, so the expression is tried on values that the original's types admit.
 """
 
-import re
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
@@ -35,8 +33,7 @@ from armnorm.functions import Undecided
 
 _MAX_VALUES = 24
 _GUID = "0a1b2c3d-0000-4000-8000-00000000abcd"
-_OF_EACH_KIND: tuple[Any, ...] = ("other", 1, True, [], {}, None)
-_LONG_TEXT = "x" * 300
+LONG_TEXT = "x" * 300
 
 
 def _may_fail(risk: Risk, guards: tuple[Guard, ...], values: Values) -> bool:
@@ -55,11 +52,11 @@ def _may_fail(risk: Risk, guards: tuple[Guard, ...], values: Values) -> bool:
     return isinstance(answer := instantiated(risk.term, values), Symbolic) or answer == risk.truth
 
 
-def admitted_values(types: list[Type], constants: list[Any]) -> list[Any]:
+def _admitted_values(types: list[Type], constants: list[Any]) -> list[Any]:
     examples = Examples()
     typical = [examples.concrete(examples.of(t, "v", whole=True, variant=n)) for t in types for n in (0, 1)]
     edges = [value for t in types for _, value in islice(examples.edges(t, "v"), 4 * _MAX_VALUES)]
-    values = [*typical, *constants, "", _LONG_TEXT, *edges]
+    values = [*typical, *constants, "", LONG_TEXT, *edges]
     return list(islice((v for v in values if not is_marker(v) and all(t.admits(v) for t in types)), _MAX_VALUES))
 
 
@@ -72,7 +69,7 @@ def _outermost(term: Symbolic, trace: Trace) -> Symbolic:
     return term
 
 
-def _is_ruled_out(risk: Risk, other: Trace, assumed: Mapping[Symbolic, Any]) -> bool:
+def is_ruled_out(risk: Risk, other: Trace, assumed: Mapping[Symbolic, Any]) -> bool:
     """Whether it never comes true for a value that the types of the other deployment let through."""
     terms = terms_in([risk.term, [*map(list, risk.guards)]], lambda term: term in other.held)
     held = [term for term in terms if term in other.held]
@@ -85,7 +82,7 @@ def _passes(risk: Risk, held: list[Symbolic], other: Trace, assumed: Mapping[Sym
     constants = [
         leaf for term in own if term not in other.held for leaf in leaves(list(term.args)) if is_concrete(leaf)
     ]
-    choices = {term: admitted_values(list(other.held[term]), constants) for term in held}
+    choices = {term: _admitted_values(list(other.held[term]), constants) for term in held}
     for term, values in choices.items():
         if not may_be_null(term) or not all(t.is_nullable for t in other.held[term]):
             values[:] = [value for value in values if value is not None]
@@ -126,59 +123,10 @@ class Risks:
             for risk in () if key in other.risks else risks:
                 identity = (key, repr(risk.guards))
                 if (risk.is_intended or not only_intended) and identity not in self._ruled_out:
-                    if _is_ruled_out(risk, other, assumed):
+                    if is_ruled_out(risk, other, assumed):
                         self._ruled_out.add(identity)
                     else:
                         yield risk
-
-
-def stricter_checks(before: Trace, after: Trace) -> Iterator[tuple[str, Symbolic]]:
-    """Each parameter, and the part of it, for which `after` rejects a value that passes the checks of `before`.
-
-    This is for two converted templates, whose declarations no longer say what their members must be.
-    """
-    old = defaultdict(list)
-    for risk in _intended(before):
-        old[_subject_of(risk)].append(risk)
-    for risk in (risk for risk in _intended(after) if (risk.term, risk.truth) not in before.risks):
-        inputs, _ = subject = _subject_of(risk)
-        made_from = list(terms_in([risk.term, [guard.value for guard in risk.guards]]))
-        samples = [term for term in made_from if term.op == "sample"]
-        is_of_input = len(inputs) == 1 and samples and not any(term.sources for term in made_from)
-        if is_of_input and not _is_ruled_out(risk, before, {}):
-            terms = terms_in([each.term for each in (risk, *old[subject])], _is_input)
-            constants = [leaf for t in terms if not _is_input(t) for leaf in leaves(list(t.args)) if is_concrete(leaf)]
-            numbers = [n + step for n in constants if type(n) is int for step in (-1, 1)]
-            texts = ["x" * n for n in numbers if 0 <= n <= len(_LONG_TEXT)]
-            for value in (*constants, *numbers, *texts, *_OF_EACH_KIND):
-                values = dict.fromkeys(inputs, value)
-                if _comes_true(risk, values) and all(_comes_true(each, values) is False for each in old[subject]):
-                    yield (
-                        re.split(r"[.\[]", samples[0].args[0])[0],
-                        samples[0] if is_op(next(iter(inputs)), "variable") else next(iter(inputs)),
-                    )
-                    break
-
-
-def _intended(trace: Trace) -> Iterator[Risk]:
-    return (risk for risks in trace.risks.values() for risk in risks if risk.is_intended)
-
-
-def _is_input(term: Symbolic) -> bool:
-    return term.op in ("sample", "variable", "get")
-
-
-def _subject_of(risk: Risk) -> tuple[frozenset[Symbolic], str]:
-    """The values that it tests, and the arrays that those are items of."""
-    arrays = [guard.value for guard in risk.guards if guard.term.op == "variable"]
-    return frozenset(filter(_is_input, terms_in(risk.term, _is_input))), repr(arrays)
-
-
-def _comes_true(risk: Risk, values: Values) -> bool | None:
-    try:
-        return None if isinstance(answer := instantiated(risk.term, values), Symbolic) else answer == risk.truth
-    except (Failure, Undecided):
-        return None
 
 
 def _is_narrower(value: Symbolic, new: list[Type], old: list[Type]) -> bool:

@@ -5,16 +5,18 @@ from typing import NamedTuple
 
 from armnorm.diagnostics import jmespath_of
 from armnorm.diagnostics.limits import deep_input_allowed
+from armnorm.evaluation.arguments import Arguments
 from armnorm.evaluation.blueprints import OBJECT_WITHOUT_VERSION, Blueprint, Program
 from armnorm.evaluation.coverage import TOO_THIN, Coverage, Reach, is_too_thin
 from armnorm.evaluation.errors import Failure, Rejection, Stop
 from armnorm.evaluation.exploration import Exploration
 from armnorm.evaluation.flaws import new_flaws
 from armnorm.evaluation.interface import Probe, in_interface, probes
+from armnorm.evaluation.pairs import Outcome, Pair
 from armnorm.evaluation.parameter_sets import ParameterSets, Values, as_arguments
 from armnorm.evaluation.surroundings import Target
 from armnorm.evaluation.trace import Trace
-from armnorm.evaluation.trials import Arguments, Judge, Outcome, Pair, Trial, Verdict
+from armnorm.evaluation.trials import Judge, Trial, Verdict
 from armnorm.evaluation.unreached import contradicted, unexplained
 from armnorm.evaluation.values import is_concrete
 
