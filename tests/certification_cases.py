@@ -328,8 +328,15 @@ CASES = {
         {
             "bare": values(parameters={"a": {}}),
             "short-id": values(parameters={"a": {"reference": {"keyVault": {"id": "a"}, "secretName": "a"}}}),
+            "expression": values(parameters={"a": {"value": "[resourceGroup().id]"}}),
+            "brackets-in-array": values(parameters={"a": {"Value": ["a", " [[b] "]}}),
         },
-        {"reference": values(parameters={"a": {"reference": {"keyVault": {"id": VAULT}, "secretName": "a-1"}}})},
+        {
+            "reference": values(parameters={"a": {"reference": {"keyVault": {"id": VAULT}, "secretName": "a-1"}}}),
+            "unseen-brackets": values(
+                parameters={"a": {"value": ["a[b]", "[a\nb]", {"c": "[d]"}]}, "__b": {"value": "[a]"}}
+            ),
+        },
     ),
     "ARM831": (
         {
