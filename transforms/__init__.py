@@ -33,6 +33,7 @@ from armnorm.transforms.state_inner_scope import state_inner_scope
 CHAIN: tuple[Transform, ...] = (
     refuse_unsupported,
     state_inner_scope,
+    spell_out_loop_names,
     # These prove what they can from the types as written. A check may call a function.
     check_module_arguments,
     check_parameters,
@@ -41,7 +42,6 @@ CHAIN: tuple[Transform, ...] = (
     check_function_calls,
     # From here on, every expression can be read on its own.
     inline_functions,
-    spell_out_loop_names,
     inline_resource_info,
     narrow_deployment_info,
     show_outputs_without_secrets,

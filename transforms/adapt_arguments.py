@@ -114,7 +114,7 @@ def _boxed(argument: Any, *, has_default: bool) -> Any:
         value = node.args[1] if is_call(node, "createObject", 2) and node.args[0] == "value" else try_get(node, "value")
         return call("createObject", "value", box(value))
 
-    if is_computed(argument):
+    if is_computed(argument) or (type(argument) is dict and any(map(is_computed, argument))):
         return map_branches(to_expression(argument), box_computed)
     if type(argument) is dict and "reference" in argument:
         raise key_vault

@@ -13,8 +13,9 @@ from armnorm.analysis.nulls import presence
 from armnorm.analysis.types import Schema, Type
 from armnorm.diagnostics import Problem
 from armnorm.expressions.nodes import TRUE, call, try_get
-from armnorm.rewriting.boxes import boxed_output, whole_value
+from armnorm.rewriting.boxes import boxed_output
 from armnorm.rewriting.context import Context, Transform
+from armnorm.rewriting.output_loops import WholeValues
 from armnorm.rewriting.parameter_reads import redirect_parameter_reads
 from armnorm.template.structure import without
 
@@ -33,14 +34,16 @@ def box_module_interface(level: Level, context: Context) -> Level:
     level, _ = redirect_parameter_reads(
         level, context, {name: try_get(call("parameters", name), "value") for name in parameters}
     )
-    for section, declared, box in (("parameters", parameters, _parameter), ("outputs", outputs, _output)):
-        boxes = {}
-        for name, content in declared.items():
-            try:
-                boxes[name] = box(level.template[section][name], content)
-            except Problem as problem:
-                context.diagnostics.append(problem.at((section, name)))
-        level = level.with_entries(section, boxes)
+    written, values, boxes = level.template, WholeValues(level), {}
+    for name, content in outputs.items():
+        try:
+            value = boxed_output(content.kind, values.of(name, written["outputs"][name]))
+            boxes[name] = _box(written["outputs"][name], content) | {"value": value}
+        except Problem as problem:
+            context.diagnostics.append(problem.at(("outputs", name)))
+    level = values.added_to(level.with_entries("outputs", boxes)).with_entries(
+        "parameters", {name: _parameter(written["parameters"][name], content) for name, content in parameters.items()}
+    )
     with_default = {name.lower(): "defaultValue" in each.written for name, each in parameters.items()}
     return level.with_interface(
         level.interface._replace(boxed_parameters=with_default, boxed_outputs=frozenset(map(str.lower, outputs)))
@@ -55,10 +58,6 @@ def _needs_box(output: Type, level: Level, context: Context) -> bool:
 def _parameter(declared: Schema, content: Type) -> Schema:
     is_optional = "defaultValue" in declared or content.is_nullable
     return _box(declared, content) | ({"defaultValue": {"value": declared.get("defaultValue")}} if is_optional else {})
-
-
-def _output(declared: Schema, content: Type) -> Schema:
-    return _box(declared, content) | {"value": boxed_output(content.kind, whole_value(declared))}
 
 
 def _box(declared: Schema, content: Type) -> Schema:

@@ -50,7 +50,7 @@ def _arguments(properties: dict[str, Any], unchecked: Mapping[str, str], inferen
     if "parametersLink" in properties or type(arguments) is not dict or any(map(is_computed, arguments)):
         return dict.fromkeys(unchecked.values(), ANYTHING)
     return {
-        unchecked[name.lower()]: _value_in(inference.of_json(argument))
+        unchecked[name.lower()]: _value_in(inference.of_json(argument, has_loops=True))
         for name, argument in arguments.items()
         if name.lower() in unchecked
     }

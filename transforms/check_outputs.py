@@ -4,7 +4,9 @@
   ->   "value": "[map(createArray(V), lambda('checked', last(createArray(<tests>, lambdaVariables('checked')))))[0]]"
 """
 
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from armnorm.analysis.fitting import fits, length_bounds
@@ -17,10 +19,10 @@ from armnorm.diagnostics import Problem
 from armnorm.expressions.checked import bound
 from armnorm.expressions.nodes import Expr, call
 from armnorm.expressions.values import to_expression, to_value
-from armnorm.rewriting.boxes import whole_value
 from armnorm.rewriting.check_text import in_message
 from armnorm.rewriting.context import Context, Transform
 from armnorm.rewriting.inferring import inference_of
+from armnorm.rewriting.output_loops import WholeValues
 from armnorm.rewriting.type_checks import Null, as_item, as_member, null_fits, with_check
 from armnorm.template.structure import lower_keys, without
 
@@ -29,18 +31,21 @@ from armnorm.template.structure import lower_keys, without
 def check_outputs(level: Level, context: Context) -> Level:
     if "no-checks" in context.allow:
         return level
-    inference, changed = inference_of(level, context), {}
+    inference, values, changed = inference_of(level, context), WholeValues(level), {}
     for name, declared in level.types.outputs.items():
         # 1.0 still checks an output's kind, unless the output is in a box.
         may_be_boxed = not context.is_root and (declared.is_nullable or has_no_plain_type(level.types, declared))
         if not (declared.rules.is_constrained or may_be_boxed):
             continue
         try:
-            check = _looped if "copy" in declared.written else _single
-            changed[name] = check(declared, f"output {in_message(name)}", inference)
+            label, whole = f"output {in_message(name)}", partial(values.of, name, declared.written)
+            is_loop = "copy" in declared.written
+            changed[name] = (
+                _looped(declared, label, inference, whole) if is_loop else _single(declared, label, inference)
+            )
         except Problem as problem:
             context.diagnostics.append(problem.at(("outputs", name)))
-    return level.with_entries("outputs", changed)
+    return values.added_to(level.with_entries("outputs", changed))
 
 
 def _single(declared: Type, name: str, inference: Inference) -> Schema:
@@ -68,7 +73,7 @@ def _checked(value: Any, known: Known, declared: Type, name: str, null: Null) ->
     return with_check(to_expression(value), known, declared, name, null)
 
 
-def _looped(declared: Type, name: str, inference: Inference) -> Schema:
+def _looped(declared: Type, name: str, inference: Inference, whole: Callable[[], Expr]) -> Schema:
     """No expression can hold the whole of a loop that reads resources, so its items and its count check themselves."""
     output, rules = declared.written, declared.rules
     loop = dict(output["copy"])
@@ -78,7 +83,7 @@ def _looped(declared: Type, name: str, inference: Inference) -> Schema:
     is_judged_whole = rules.validators or (rules.allowed and not is_subset_test(rules.allowed))
     if is_judged_whole or rules.first_items:
         with suppress(Problem):
-            return without(output, "copy") | {"value": with_check(whole_value(output), ListOf(known), declared, name)}
+            return without(output, "copy") | {"value": with_check(whole(), ListOf(known), declared, name)}
         if is_judged_whole:
             raise Problem("ARM105", f"{name} is a loop, and no expression can hold all its items to check them at once")
     if rules.first_items:

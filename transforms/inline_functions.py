@@ -14,12 +14,19 @@ from armnorm.diagnostics import Path, Problem
 from armnorm.diagnostics.limits import ARM_EXPRESSION_LENGTH, MAX_EXPRESSION_DEPTH
 from armnorm.expressions.bindings import Loop
 from armnorm.expressions.checked import without_checks
-from armnorm.expressions.names import USER_DEFINED, VARIABLES
-from armnorm.expressions.nodes import Call, Expr, named_by, replace_calls
+from armnorm.expressions.names import COPY_INDEXES, PARAMETERS, USER_DEFINED, VARIABLES
+from armnorm.expressions.nodes import Call, Expr, calls_of, literals_in, named_by, replace_calls
 from armnorm.expressions.values import to_expression
 from armnorm.rewriting.context import Context, Transform
 from armnorm.rewriting.orphans import without_orphans
-from armnorm.template.structure import Template, property_loops, variables_of, with_loops_replaced, without
+from armnorm.template.structure import (
+    Template,
+    holds_property_loop,
+    property_loops,
+    variables_of,
+    with_loops_replaced,
+    without,
+)
 
 _MAX_VARIABLES_IN_A_DEFAULT = 100
 
@@ -73,8 +80,14 @@ def _without_variables(default: Expr, template: Template, inline: Callable[[Expr
         if name not in definitions or next(budget, None) is None:
             message = "this default calls a function that reads too many variables, or one by a computed name"
             raise Problem("ARM113", message, "pass the value instead")
-        value = _mapped(loops[name]) if name in loops else with_loops_replaced(definitions[name], _mapped)
-        return replace_calls(inline(to_expression(value)), substitute, VARIABLES)
+        value = definitions[name]
+        if has_loop := name in loops or (type(value) is dict and holds_property_loop(value)):
+            value = _mapped(loops[name]) if name in loops else with_loops_replaced(value, _mapped)
+        result = replace_calls(inline(to_expression(value)), substitute, VARIABLES)
+        if has_loop and _may_differ_from_loop(result):
+            message = "this default calls a function that reads a loop, which no expression can replace exactly"
+            raise Problem("ARM113", message, "pass the value instead")
+        return result
 
     return replace_calls(default, substitute, VARIABLES)
 
@@ -82,3 +95,8 @@ def _without_variables(default: Expr, template: Template, inline: Callable[[Expr
 def _mapped(written: dict[str, Any]) -> Expr:
     loop = Loop(written["name"], to_expression(written["count"]), takes_bare_index=False)
     return loop.mapped(to_expression(with_loops_replaced(written.get("input"), _mapped)))
+
+
+def _may_differ_from_loop(node: Expr) -> bool:
+    """ARM evaluates a loop's items a second time, which `map` does not. An index is left if a name was computed."""
+    return bool(calls_of(node) & (PARAMETERS | COPY_INDEXES)) or any("[" in str(each) for each in literals_in(node))

@@ -9,7 +9,8 @@ from contextlib import suppress
 
 from armnorm.analysis.level import Level
 from armnorm.diagnostics import Path, Problem
-from armnorm.expressions.names import READS, UNKNOWN, functions
+from armnorm.expressions.bindings import has_computed_lambda_name
+from armnorm.expressions.names import LAMBDAS, READS, UNKNOWN, functions
 from armnorm.expressions.nodes import NULL, Call, Expr, replace_calls
 from armnorm.expressions.values import is_computed, to_expression
 from armnorm.rewriting.context import Context, Transform
@@ -75,6 +76,12 @@ def _without_refused_calls(level: Level, context: Context) -> Level:
 
         return replace_calls(expression, refuse, refused)
 
+    def refuse_computed_names(expression: Expr, path: Path) -> Expr:
+        """Inlining, and finding the members that a lambda takes, both go by the names of its variables."""
+        if has_computed_lambda_name(expression):
+            context.report("ARM101", "the name of a lambda's variable is computed", path, "write it out")
+        return expression
+
     def refuse_early_reads(expression: Expr, path: Path) -> Expr:
         if path[0] == "resources" and (not level.is_symbolic or path[2] == "properties"):
             return expression
@@ -85,8 +92,9 @@ def _without_refused_calls(level: Level, context: Context) -> Level:
 
     for _, path, function in functions_in(level.template):
         with suppress(Problem):  # inline_functions reports these.
-            refuse_calls(to_expression(function["output"].get("value")), path)
+            refuse_computed_names(refuse_calls(to_expression(function["output"].get("value")), path), path)
     level = context.rewrite(level, refused, refuse_calls)
+    context.rewrite(level, LAMBDAS, refuse_computed_names)
     return context.rewrite(level, READS, refuse_early_reads, ("parameters", "variables", "resources"))
 
 

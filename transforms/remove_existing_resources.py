@@ -134,7 +134,9 @@ class _Removal:
 
         def read(options: tuple[Expr, ...]) -> Expr:
             if any(type(option) is not str and option != declared_version for option in options):
-                raise Problem("ARM110", f"'{symbol}' is read with a computed API version", "write the version out")
+                raise Problem(
+                    "ARM110", f"'{symbol}' is read with a computed API version or 'Full'", "write that argument out"
+                )
             given = (version if option == declared_version else option for option in options or (declared_version,))
             return call("reference", call("parameters", "id"), *given)
 
@@ -167,4 +169,5 @@ class _Removal:
             return FALSE
         copy = self._symbols.resources[symbol]["copy"]
         size, last = to_expression(copy.get("batchSize", 1)), call("sub", to_expression(copy["count"]), 1)
-        return call("less", call("div", COPY_INDEX, size), call("div", last, size))
+        has_batches = TRUE if self._symbols.facts.constant(size) else call("greater", size, 0)
+        return all_in_turn(has_batches, call("less", call("div", COPY_INDEX, size), call("div", last, size)))

@@ -11,8 +11,9 @@ from armnorm.diagnostics import Problem
 from armnorm.expressions.bindings import fresh_name
 from armnorm.expressions.nodes import FALSE, NULL, TRUE, Expr, all_in_turn, call, is_null, negate
 from armnorm.expressions.values import to_expression
-from armnorm.rewriting.boxes import boxed_output, whole_value
+from armnorm.rewriting.boxes import boxed_output
 from armnorm.rewriting.context import Context, Transform
+from armnorm.rewriting.output_loops import WholeValues
 from armnorm.template.structure import lower_keys
 from armnorm.template.walk import loop_of
 
@@ -22,7 +23,7 @@ _HINT = "mark it @secure(), or give it a type without the secure member"
 
 @Transform
 def show_outputs_without_secrets(level: Level, context: Context) -> Level:
-    types, changed, twins = level.types, {}, {}
+    types, values, changed, twins = level.types, WholeValues(level), {}, {}
     for name, declared in types.outputs.items():
         if not types.holds_secret(declared) or declared.kind in SECURE_TYPES:
             continue
@@ -38,18 +39,17 @@ def show_outputs_without_secrets(level: Level, context: Context) -> Level:
                 changed[name] = {"type": declared.kind} | ({"nullable": True} if declared.is_nullable else {}) | kept
             elif is_hidden != TRUE and not context.is_root:
                 twins[name.lower()] = twin = fresh_name(f"{name}Shown", lower_keys(types.outputs | changed))
-                changed[twin] = _twin(declared, is_hidden)
+                changed[twin] = _twin(declared, to_expression(values.of(twin, output)), is_hidden)
             elif is_hidden != TRUE and declared.kind != "array":  # erase_types refuses any secure array of the root.
                 message = f"2.0 hides the output '{name}' only while it holds a secret, and 1.0 cannot switch"
                 context.report("ARM107", message, ("outputs", name), _HINT)
         except Problem as problem:
             context.diagnostics.append(problem.at(("outputs", name))._replace(hint=_HINT))
-    level = level.with_entries("outputs", changed)
+    level = values.added_to(level.with_entries("outputs", changed))
     return level.with_interface(level.interface._replace(twins=twins)) if twins else level
 
 
-def _twin(declared: Type, is_hidden: Expr) -> Schema:
-    value = to_expression(whole_value(declared.written))
+def _twin(declared: Type, value: Expr, is_hidden: Expr) -> Schema:
     is_hidden = all_in_turn(negate(is_null(value)), is_hidden) if declared.is_nullable else is_hidden
     condition = {key: each for key, each in declared.written.items() if key == "condition"}
     return {"type": "object", **condition, "value": boxed_output(declared.kind, call("if", is_hidden, NULL, value))}

@@ -8,10 +8,11 @@ from functools import lru_cache
 
 from armnorm.analysis.fitting import fits
 from armnorm.analysis.level import Level
-from armnorm.diagnostics import Path
+from armnorm.diagnostics import Path, Problem
 from armnorm.expressions.bindings import COPY_INDEX
-from armnorm.expressions.names import COPY_INDEXES
-from armnorm.expressions.nodes import CACHE_SIZE, Call, Expr, call, children, is_call, replace_calls
+from armnorm.expressions.names import COPY_INDEXES, READS
+from armnorm.expressions.nodes import CACHE_SIZE, Call, Expr, call, calls_of, children, is_call, replace_calls
+from armnorm.expressions.syntax import is_expression
 from armnorm.rewriting.context import Context, Transform
 from armnorm.rewriting.inferring import inference_of
 from armnorm.rewriting.orphans import without_orphans
@@ -36,17 +37,27 @@ def spell_out_loop_names(level: Level, context: Context) -> Level:
         loops = loops_at(level.template, path)
         may_be_offset = len(node.args) == 1 and any(loop.takes_bare_index for loop in loops)
         result: Expr = call("add", COPY_INDEX, first) if may_be_offset else _NO_SUCH_LOOP
-        for loop in (loop for loop in loops if loop.name):
-            is_named = call("equals", call("toLower", call("string", first)), loop.name.lower())
-            result = call("if", is_named, call("copyIndex", loop.name, *node.args[1:]), result)
+        if any(is_expression(loop.name) for loop in loops):
+            result = node
+        for loop in (loop for loop in loops if not is_expression(loop.name)):
+            for name in dict.fromkeys(["", loop.name] if loop.takes_bare_index else [loop.name]):
+                is_named = call("equals", call("toLower", call("string", first)), name.lower())
+                result = call("if", is_named, call("copyIndex", loop.name, *node.args[1:]), result)
         return result
 
     def rewrite(expression: Expr, path: Path) -> Expr:
+        if calls_of(expression) & READS and _is_in_unnamed_loop(level, path):
+            raise Problem("ARM101", "this reads a resource in a loop whose `name` is computed", "write that name out")
         if not _has_computed_argument(expression):
             return expression
         return replace_calls(expression, lambda node: spelled(node, path), COPY_INDEXES)
 
     return without_orphans(level, context.rewrite(level, COPY_INDEXES, rewrite, READING_SECTIONS))
+
+
+def _is_in_unnamed_loop(level: Level, path: Path) -> bool:
+    """Conversion may have to ask for which items the read happens."""
+    return level.is_symbolic and any(is_expression(loop.name) for loop in loops_at(level.template, path))
 
 
 @lru_cache(maxsize=CACHE_SIZE)

@@ -7,7 +7,14 @@ from armnorm.analysis.level import Level
 from armnorm.expressions.nodes import Expr, call
 from armnorm.expressions.values import is_computed, to_expression
 from armnorm.rewriting.context import Context, Transform
-from armnorm.template.structure import deployment_properties, entries, has_inner_scope, is_deployment, without
+from armnorm.template.structure import (
+    deployment_properties,
+    entries,
+    has_inner_scope,
+    is_deployment,
+    stated_scope,
+    without,
+)
 
 
 @Transform
@@ -18,7 +25,7 @@ def state_inner_scope(level: Level, context: Context) -> Level:
         if not is_deployment(resource) or not has_inner_scope(properties, level.template):
             continue
         options = properties.get("expressionEvaluationOptions", {})
-        if "template" in properties and "scope" not in options:
+        if "template" in properties and not stated_scope(properties):
             stated = {"expressionEvaluationOptions": options | {"scope": "inner"}}
             resources[key] = resource | {"properties": stated | without(properties, *stated)}
         elif is_computed(resource.get("properties")):

@@ -82,7 +82,7 @@ class Addressees:
 
     def _possible_for(self, node: Expr) -> Iterator[Any]:
         if self._symbols and (target := self._symbols.find(node)):
-            yield target.symbol
+            yield from (target.symbol, *self._symbols.loops_named_like(target))
             return
         name = self._plain_name(node)
         if name is not None and name.lower() in self._loops:

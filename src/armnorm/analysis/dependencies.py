@@ -142,4 +142,6 @@ class Dependencies:
 
 
 def is_serial(resource: Resource) -> bool:
-    return bool(resource.get("copy", {}).get("mode", "").lower() == "serial")
+    """ARM takes a batch size of 0 for none."""
+    loop = resource.get("copy", {})
+    return bool(loop.get("mode", "").lower() == "serial" and loop.get("batchSize") != 0)

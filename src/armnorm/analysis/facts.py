@@ -9,7 +9,14 @@ from armnorm.analysis.types import Schema, Types
 from armnorm.expressions.bindings import COPY_INDEX, Loop
 from armnorm.expressions.nodes import Access, Call, Expr, call, calls_in, get, is_call, named_by
 from armnorm.expressions.values import is_computed, to_expression
-from armnorm.template.structure import Resource, Template, property_loops, resources_in, variables_of
+from armnorm.template.structure import (
+    Resource,
+    Template,
+    holds_property_loop,
+    property_loops,
+    resources_in,
+    variables_of,
+)
 from armnorm.template.walk import sites_in
 
 ID_FUNCTIONS = ("resourceId", "subscriptionResourceId", "tenantResourceId", "extensionResourceId")
@@ -40,6 +47,7 @@ _STRING_FUNCTIONS = (
     "base64",
     "substring",
 )
+_INT_FUNCTIONS = ("add", "copyIndex", "div", "indexOf", "int", "lastIndexOf", "length", "mod", "mul", "sub")
 _TOTAL = ("copyIndex", "string", "not", "and", "or", "equals", "empty", "true", "false", "null")
 _MAX_HOPS = 16
 
@@ -98,7 +106,7 @@ class Facts:
     def spelled_out(self, node: Expr) -> Expr:
         """Like `definition`, but an object or an array that a variable holds becomes the call that makes it."""
         written = self._written(node := self.definition(node))
-        is_plain = type(written) is dict or (type(written) is list and not property_loops({"copy": written}))
+        is_plain = type(written) in (dict, list) and not holds_property_loop({"copy": written})
         return to_expression(written) if is_plain else node
 
     def _written(self, node: Expr) -> Any:
@@ -149,9 +157,12 @@ class Facts:
         return [self.as_string(part) for part in parts] if len(parts) == count else split_at_slashes(name, count)
 
     def as_string(self, pieces: list[Piece]) -> Expr:
-        """`format` takes a number where `resourceId` does not."""
+        """`format` takes a number where `resourceId` does not, and a fraction where `string` does not."""
         if len(pieces) == 1 and type(hole := pieces[0]) is Hole and not hole.style:
-            return hole.node if self.is_string(hole.node) else call("string", hole.node)
+            if self.is_string(hole.node):
+                return hole.node
+            if self.is_int(hole.node):
+                return call("string", hole.node)
         return joined(pieces)
 
     @cached_property
@@ -190,6 +201,17 @@ class Facts:
         if type(node) is Access and is_call(node.base, "split"):
             return True
         return self._of_definition(node, self.is_string) or self.is_valid_name(node)
+
+    def is_int(self, node: Expr) -> bool:
+        """If `node` yields anything, it is an integer."""
+        if name := named_by(node, "parameters"):
+            return bool(self.parameters.get(name, {}).get("type", "").lower() == "int")
+        if is_call(node, "if", 3):
+            return all(map(self.is_int, node.args[1:]))
+        if type(node) is Access and is_call(self.definition(node.base), "range"):
+            return True
+        is_made = type(node) is int or (type(node) is Call and node.name in _INT_FUNCTIONS)
+        return is_made or self._of_definition(node, self.is_int)
 
     def is_never_empty(self, node: Expr) -> bool:
         if type(node) is not Call and type(node) is not Access:

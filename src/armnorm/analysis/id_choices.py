@@ -1,18 +1,15 @@
 """The resources that an id may mean, each with the test by which the deployment can tell."""
 
-from collections.abc import Callable, Collection, Container, Iterable, Iterator
-from contextlib import suppress
-from typing import Any, NamedTuple
+from collections.abc import Callable, Collection, Container, Iterable
+from typing import NamedTuple
 
+from armnorm.analysis.computed_symbols import symbols_named
 from armnorm.analysis.facts import condition_of
 from armnorm.analysis.id_matching import Match
 from armnorm.analysis.strings import between_slashes
 from armnorm.analysis.symbols import Symbols, Target
-from armnorm.diagnostics import Problem
 from armnorm.expressions.bindings import fresh_name, lambda_names
-from armnorm.expressions.nodes import TRUE, Expr, all_in_turn, any_of, call, named_by, negate
-from armnorm.expressions.syntax import is_expression, unparse
-from armnorm.template.structure import entries
+from armnorm.expressions.nodes import TRUE, Expr, all_in_turn, any_of, call, negate
 
 
 class Choice(NamedTuple):
@@ -35,21 +32,9 @@ def possibly_named(symbols: Symbols, node: Expr, among: Iterable[str]) -> list[s
     return [symbol for symbol in among if symbol in fitting] if fitting else []
 
 
-def symbols_behind(symbols: Symbols, node: Expr) -> Iterator[Choice]:
-    """By hand, a read can take its symbolic name from a variable or a default."""
-    facts = symbols.facts
-    for source in () if symbols.is_id(node) else sorted(facts.calls_behind(node), key=unparse):
-        default = facts.parameters.get(named_by(source, "parameters") or "", {}).get("defaultValue")
-        for text in _texts_in([default, facts.variables.get(named_by(source, "variables") or "")]):
-            with suppress(Problem):
-                if (target := symbols.find(text)) and (target.item is not None or not symbols.loop(target.symbol)):
-                    yield Choice(target, call("equals", node, text))
-
-
-def _texts_in(value: Any) -> list[str]:
-    if type(value) in (list, dict):
-        return list(dict.fromkeys(text for _, member in entries(value) for text in _texts_in(member)))
-    return [value] if type(value) is str and not is_expression(value) else []
+def symbols_behind(symbols: Symbols, node: Expr) -> list[Choice]:
+    """Unlike an id, a symbolic name does not ignore case."""
+    return [Choice(each, call("equals", node, each.spelled())) for each in dict.fromkeys(symbols_named(symbols, node))]
 
 
 def if_named(symbols: Symbols, node: Expr, symbol: str, *, even_if_off: bool = False) -> Choice:

@@ -7,11 +7,13 @@ from typing import Any, TypeAlias
 from armnorm.analysis.known_values import (
     ANYTHING,
     NOTHING,
+    PLAIN_TEXT,
     SOME,
     Known,
     ListOf,
     admits_null_item,
     can_be_null,
+    evaluated_again,
     item_of,
     kind_of,
     member_of,
@@ -31,14 +33,16 @@ from armnorm.template.structure import Template, functions_in, lower_keys, prope
 # The values of the lambda variables, by lower-case name. Those of a function's parameters start with a space.
 Bound: TypeAlias = Mapping[str, Known]
 
+_IDS_AND_ENCODINGS = """
+    base64 cidrHost cidrSubnet dataUri dateTimeFromEpoch guid managementGroupResourceId newGuid resourceId
+    subscriptionResourceId tenantResourceId uniqueString uriComponent
+""".split()  # noqa: SIM905
 _RESULTS = {
     name: SOME[kind]
     for kind, names in {
         "string": """
-            base64 base64ToString cidrHost cidrSubnet dataUri dataUriToString dateTimeAdd dateTimeFromEpoch
-            extensionResourceId format guid join managementGroupResourceId newGuid padLeft replace resourceId string
-            subscriptionResourceId substring tenantResourceId toLower toUpper trim uniqueString uri uriComponent
-            uriComponentToString utcNow
+            base64ToString dataUriToString dateTimeAdd extensionResourceId format join padLeft replace string substring
+            toLower toUpper trim uri uriComponentToString utcNow
         """,
         "int": "add copyIndex div indexOf int lastIndexOf length mod mul sub",
         "bool": "and bool contains empty endsWith equals greater greaterOrEquals less lessOrEquals not or startsWith",
@@ -47,6 +51,7 @@ _RESULTS = {
     }.items()
     for name in names.split()
 } | {
+    **dict.fromkeys(_IDS_AND_ENCODINGS, PLAIN_TEXT),
     "true": True,
     "false": False,
     "null": None,
@@ -89,25 +94,32 @@ class Inference:
     def _results(self) -> dict[str, Type]:
         return {name: self._types.of(function["output"]) for name, _, function in functions_in(self._template)}
 
-    def of_json(self, value: Any) -> Known:
-        """A value as a template holds it, with expressions and property loops."""
+    def of_json(self, value: Any, *, has_loops: bool = False) -> Known:
+        """A value as a template holds it. `copy` starts a loop only in `properties`, and in a variable's object."""
         if is_computed(value):
             return self.of(to_expression(value), {})
         if type(value) is list:
-            return [self.of_json(item) for item in value]
+            return [self.of_json(item, has_loops=has_loops) for item in value]
         if type(value) is not dict:
             return unescape(value) if type(value) is str else value
         members: dict[str, Known] = {}
         for key, member in value.items():
             if key[:1] == "[":
                 return SOME["object"]
-            if key.lower() == "copy":
-                if not (loops := property_loops(value)) or len(loops) != len(member):
+            if has_loops and key.lower() == "copy":
+                loops = [loop for loop in property_loops(value) if loop["name"][:1] != "["]
+                if not loops or len(loops) != len(member):
                     return SOME["object"]
-                members |= {loop["name"]: ListOf(self.of_json(loop.get("input"))) for loop in loops}
+                members |= {loop["name"]: self._of_loop(loop) for loop in loops}
             else:
-                members[key] = self.of_json(member)
+                members[key] = self.of_json(member, has_loops=has_loops)
         return members
+
+    def _of_loop(self, loop: dict[str, Any]) -> Known:
+        """ARM evaluates the items a second time, but for those that read."""
+        written = loop.get("input")
+        has_read = is_computed(written) and calls_of(to_expression(written)) & READS
+        return ListOf(self.of_json(written) if has_read else evaluated_again(self.of_json(written)))
 
     def of(self, node: Expr, bound: Bound) -> Known:
         if not isinstance(node, tuple):
@@ -166,6 +178,8 @@ class Inference:
 
     def inside(self, function: Call, holder: Expr, bound: Bound) -> Bound:
         """What the variables are bound to in a lambda that is an argument of `holder`."""
+        if any(type(each) is not str for each in function.args[:-1]):  # A computed name may hide any other.
+            return {name: known for name, known in bound.items() if name[:1] == " "}
         variables: dict[str, Known] = dict.fromkeys((str(each).lower() for each in function.args[:-1]), ANYTHING)
         if type(holder) is Call and holder.name in ("map", "filter", "toObject", "groupBy"):
             variables |= zip(variables, (item_of(self.of(holder.args[0], bound)), SOME["int"]), strict=False)
@@ -182,8 +196,9 @@ class Inference:
             self._variables[name] = ANYTHING  # Variables that refer to each other prove nothing.
             self._hops += 1
             loop = next((each for each in self._variable_loops if each["name"].lower() == name), None)
+            written = self._definitions[name]
             self._variables[name] = (
-                ListOf(self.of_json(loop.get("input"))) if loop else self.of_json(self._definitions[name])
+                self._of_loop(loop) if loop else self.of_json(written, has_loops=type(written) is dict)
             )
             self._hops -= 1
         return self._variables.get(name, ANYTHING)

@@ -31,6 +31,7 @@ class ListOf(NamedTuple):
 
 KINDS = {str: "string", int: "int", bool: "bool", dict: "object", list: "array", ListOf: "array", float: "float"}
 SOME = {kind: OfType(Type({"type": kind})) for kind in ("string", "int", "bool", "object", "array")}
+PLAIN_TEXT = OfType(Type({"type": "string"}))  # It does not start with a bracket.
 NOT_NULL = OfType(Type({}))
 ANYTHING = OneOf([NOT_NULL, None])
 NOTHING = OneOf([])
@@ -151,6 +152,25 @@ def item_of(known: Known, start: int = 0, only: bool = False) -> Known:
             if (rest := rules.other_items) and not (only and start < len(rules.first_items)):
                 found.append(of_item_type(rest) if type(rest) is Type else ANYTHING)
     return one_of(found)
+
+
+def evaluated_again(known: Known, depth: int = 4) -> Known:
+    """Text in brackets is then an expression, and may become any value. Past `depth`, only a kind is kept."""
+    found: list[Known] = []
+    for option in options_of(known):
+        kind = kind_of(option)
+        if option is None or option is PLAIN_TEXT or kind in ("int", "bool", "float"):
+            found.append(option)
+        elif kind == "string":
+            texts = [option] if type(option) is str else option.type.rules.allowed or ["["]
+            found.append(ANYTHING if any(str(each)[:1] == "[" for each in texts) else option)
+        elif depth and type(option) is dict and not any(key[:1] == "[" for key in option):
+            found.append({key: evaluated_again(member, depth - 1) for key, member in option.items()})
+        elif depth and kind == "array":
+            found.append(ListOf(evaluated_again(item_of(option), depth - 1)))
+        else:
+            found.append(SOME.get(kind or "", ANYTHING))
+    return found[0] if len(found) == 1 else one_of(found)
 
 
 def is_subset_test(allowed: list[Any]) -> bool:

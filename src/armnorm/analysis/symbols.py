@@ -128,6 +128,11 @@ class Symbols:
     def _loop_names(self) -> dict[str, str]:
         return {r["copy"].get("name", "").lower(): symbol for symbol, r in self.resources.items() if "copy" in r}
 
+    def loops_named_like(self, target: Target) -> list[str]:
+        """A loop can have the name of another resource's symbol, in any case. In `dependsOn`, that means both."""
+        loop = self._loop_names.get(target.symbol.lower()) if target.item is None else None
+        return [loop] if loop and loop != target.symbol else []
+
     def read_target(self, read: Call) -> Target | None:
         """The resource that a read names by symbol. ARM lets a loop of one item go without its index."""
         target = self.find(read.args[0])
@@ -156,7 +161,7 @@ class Symbols:
             case [str(head), Hole(index, ""), "]"] if head.endswith("[") and "/" not in head:
                 if is_call(index, "string", 1):
                     index = index.args[0]
-                return self._item(head[:-1], call("int", index) if self.facts.is_string(index) else index)
+                return self._item(head[:-1], index if self.facts.is_int(index) else call("int", index))
         return None
 
     def _item(self, symbol: str, index: Expr) -> Target:

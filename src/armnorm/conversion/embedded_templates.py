@@ -12,7 +12,7 @@ from armnorm.expressions.nodes import calls_in, named_by, names_read
 from armnorm.expressions.syntax import is_expression, parse
 from armnorm.expressions.values import escape, unescape
 from armnorm.reading.source import dump, load
-from armnorm.template.structure import Template, entries, property_loops, resources_in, value_at, with_value
+from armnorm.template.structure import Template, entries, holds_property_loop, resources_in, value_at, with_value
 from armnorm.template.walk import sites_in
 
 # Converts one as a root, or else as a module. Returns None if it is plain 1.0 already.
@@ -76,7 +76,7 @@ def _with_one_converted(level: Level, place: Path, convert: Convert, *, is_root:
     written = value_at(level.template, place)
     if not any(places_of_2_0(written)):
         return level
-    if sites_in(written) or _has_property_loop(written):
+    if sites_in(written) or holds_property_loop(written):
         raise Problem("ARM302", "parts of it are computed")
     try:
         converted = convert(load(written.encode()) if type(written) is str else _with_texts(written, unescape), is_root)
@@ -89,16 +89,10 @@ def _with_one_converted(level: Level, place: Path, convert: Convert, *, is_root:
     template, interface = converted
     if interface.is_changed:
         raise Problem("ARM302", "those who deploy it would have to pass or read its values differently")
-    if type(written) is not str and _has_property_loop(template):
+    if type(written) is not str and holds_property_loop(template):
         raise Problem("ARM302", "it would gain a property loop, which the template around it would take for its own")
     value = dump(template).decode() if type(written) is str else _with_texts(template, escape)
     return level.with_template(with_value(level.template, place, value))
-
-
-def _has_property_loop(value: Any) -> bool:
-    if type(value) is dict and property_loops(value):
-        return True
-    return type(value) in (dict, list) and any(_has_property_loop(member) for _, member in entries(value))
 
 
 def _with_texts(value: Any, change: Callable[[str], str]) -> Any:

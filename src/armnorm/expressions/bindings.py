@@ -11,7 +11,7 @@ COPY_INDEX = call("copyIndex")
 
 
 class Loop(NamedTuple):
-    """A `copy` loop. A bare `copyIndex()` counts that of a resource or an output, never that of a property."""
+    """A `copy` loop. A bare `copyIndex()`, or one with an empty name, counts that of a resource or an output."""
 
     name: str
     size: Expr
@@ -20,7 +20,7 @@ class Loop(NamedTuple):
     def owns(self, node: Call) -> bool:
         if node.name != "copyIndex":
             return False
-        if node.args and type(name := node.args[0]) is str:
+        if node.args and type(name := node.args[0]) is str and name:
             return name.lower() == self.name.lower()
         return self.takes_bare_index
 
@@ -47,12 +47,16 @@ class Loop(NamedTuple):
 
 def lambda_names(node: Expr) -> set[str]:
     """Every name that a lambda in `node` binds or reads, in lower case."""
-    return {
-        name.lower()
-        for inner in calls_in(node, LAMBDAS)
-        for name in (inner.args[:-1] if inner.name == "lambda" else inner.args)
-        if type(name) is str
-    }
+    return {name.lower() for name in _lambda_names_as_written(node) if type(name) is str}
+
+
+def has_computed_lambda_name(node: Expr) -> bool:
+    return any(type(name) is not str for name in _lambda_names_as_written(node))
+
+
+def _lambda_names_as_written(node: Expr) -> list[Expr]:
+    calls = calls_in(node, LAMBDAS)
+    return [name for inner in calls for name in (inner.args[:-1] if inner.name == "lambda" else inner.args)]
 
 
 def has_free_lambda_variable(node: Expr, bound: frozenset[str] = frozenset()) -> bool:

@@ -4,13 +4,9 @@ from typing import Any
 
 from armnorm.analysis.interface import BOX_MARK
 from armnorm.analysis.output_reads import way_to_outputs
-from armnorm.analysis.types import Schema
-from armnorm.diagnostics import Problem
 from armnorm.expressions.bindings import fresh_name, lambda_names
-from armnorm.expressions.names import READS, SECURE_OUTPUTS
-from armnorm.expressions.nodes import Call, Expr, call, calls_in, get, is_null, try_get
-from armnorm.expressions.values import to_expression
-from armnorm.template.walk import loop_of
+from armnorm.expressions.names import SECURE_OUTPUTS
+from armnorm.expressions.nodes import Call, Expr, call, get, is_null, try_get
 
 _MARK_IN_TEXT = f'"{BOX_MARK}":'
 
@@ -19,16 +15,6 @@ def boxed_output(kind: str | None, value: Any) -> dict[str, Any]:
     """The type is spelled as a deployment's `outputs` spell it."""
     kind = (kind or "object").replace("string", "String")
     return {BOX_MARK: kind[0].upper() + kind[1:], "value": value}
-
-
-def whole_value(output: Schema) -> Any:
-    """An output's loop can only yield an array, so to stand inside another value it has to be a `map`."""
-    if not (loop := loop_of(output)):
-        return output.get("value")
-    item = to_expression(output["copy"].get("input"))
-    if any(map(loop.counts_in, calls_in(item, READS))):
-        raise Problem("ARM111", "an array with secure members cannot read a resource for each item")
-    return loop.mapped(item)
 
 
 def opened_if_boxed(value: Expr) -> Expr:

@@ -38,7 +38,7 @@ class FoldedJson(NamedTuple):
 
 
 def fold_json(written: Any, folder: Folder, key: str = "", *, has_loops: bool = False) -> FoldedJson:
-    """`key` is the one it stands under. ARM expands `copy` in variables and in `properties`: they have loops."""
+    """`key` is the one it stands under. ARM expands `copy` in `properties`, and in a variable that is an object."""
     value, risk = written, SAFE
     if type(written) is str:
         if is_expression(written):

@@ -124,7 +124,7 @@ class Specialization:
             elif name == "copy" or name[:1] == "[":
                 folded = FoldedJson(written, ANYTHING, RISKY)
             else:
-                folded = fold_json(written, self.folder, name, has_loops=True)
+                folded = fold_json(written, self.folder, name, has_loops=type(written) is dict)
             self._variables[name] = FoldedJson(folded.written, carried(folded.value), folded.risk)
         return self._variables[name]
 

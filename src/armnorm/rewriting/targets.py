@@ -30,12 +30,11 @@ def with_ids_as_symbols(level: Level, context: Context, leaving: Collection[str]
 
 def with_dependencies_as_symbols(level: Level, context: Context, among: Collection[str]) -> Level:
     symbols, changed = level.symbols, {}
-    loops = {each["copy"].get("name"): symbol for symbol, each in level.resources.items() if "copy" in each}
     for symbol, resource in level.resources.items():
         entries: list[Any] = []
         for position, written in enumerate(resource.get("dependsOn", ())):
             try:
-                spelled = _dependencies(symbols, node := to_expression(written), among, loops)
+                spelled = _dependencies(symbols, node := to_expression(written), among)
                 entries += [written] if spelled == [node] else map(to_value, spelled)
             except Problem as problem:
                 context.diagnostics.append(problem.at(("resources", symbol, "dependsOn", position)))
@@ -44,14 +43,13 @@ def with_dependencies_as_symbols(level: Level, context: Context, among: Collecti
     return level.with_entries("resources", changed)
 
 
-def _dependencies(symbols: Symbols, node: Expr, among: Collection[str], loops: dict[str, str]) -> list[Expr]:
+def _dependencies(symbols: Symbols, node: Expr, among: Collection[str]) -> list[Expr]:
     """One entry becomes several where resources share its id."""
     if is_call(node, "if", 3):
-        then, otherwise = (_dependencies(symbols, branch, among, loops) for branch in node.args[1:])
+        then, otherwise = (_dependencies(symbols, branch, among) for branch in node.args[1:])
         return [call("if", node.args[0], *pair) for pair in product(then, otherwise)]
-    if target := symbols.find(node):  # By hand, a loop can be named like another resource's symbol. That means both.
-        loop = loops.get(target.symbol, target.symbol) if node == target.symbol else target.symbol
-        return [node] if loop == target.symbol else [node, loop]
+    if target := symbols.find(node):
+        return [node, *symbols.loops_named_like(target)]
     if not symbols.is_id(node):
         raise Problem("ARM110", "this dependency is computed, and may be a symbolic name or an id")
     if certainly_named(symbols, node, among):

@@ -9,11 +9,12 @@ def pointer_keys(reference: str) -> list[str]:
     """None of them for what is no pointer into the same template."""
     if not reference.startswith("#/"):
         return []
+    segments = reference[2:].split("/")
     if "%" in reference:
         from urllib.parse import unquote
 
-        reference = unquote(reference)
-    return [segment.replace("~1", "/").replace("~0", "~") for segment in reference[2:].split("/")]
+        segments = list(map(unquote, segments))
+    return [segment.replace("~1", "/").replace("~0", "~") for segment in segments]
 
 
 def pointed_at(value: Any, reference: str) -> Any:

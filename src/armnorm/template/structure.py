@@ -48,9 +48,15 @@ def deployment_properties(resource: Resource) -> dict[str, Any]:
     return properties if type(properties) is dict and is_deployment(resource) else {}
 
 
+def stated_scope(properties: dict[str, Any]) -> str | None:
+    """`inner` or `outer`. ARM takes `NotSpecified` for none."""
+    scope: str = properties.get("expressionEvaluationOptions", {}).get("scope", "").lower()
+    return None if scope in ("", "notspecified") else scope
+
+
 def has_inner_scope(properties: dict[str, Any], parent: Template) -> bool:
-    default = "inner" if parent.get("languageVersion", "1.0") != "1.0" else "outer"
-    return bool(properties.get("expressionEvaluationOptions", {}).get("scope", default).lower() == "inner")
+    scope = stated_scope(properties)
+    return scope == "inner" if scope else parent.get("languageVersion", "1.0") != "1.0"
 
 
 def module_body(resource: Resource, parent: Template) -> Template | None:
@@ -103,6 +109,13 @@ def property_loops(holder: dict[str, Any]) -> list[dict[str, Any]]:
     """The entries of an object's `copy` array, with lower-case keys."""
     loops = next((value for key, value in holder.items() if key.lower() == "copy" and type(value) is list), ())
     return [loop for loop in map(lower_keys, loops) if type(loop.get("name")) is str and "count" in loop]
+
+
+def holds_property_loop(value: Any) -> bool:
+    """At any depth."""
+    if type(value) is dict and property_loops(value):
+        return True
+    return type(value) in (dict, list) and any(holds_property_loop(member) for _, member in entries(value))
 
 
 def with_loops_replaced(value: Any, array_of: Callable[[dict[str, Any]], Any]) -> Any:
