@@ -139,7 +139,24 @@ def test_a_loop_that_is_an_output_is_checked():
     original = template(parameters={"p": {"type": "array"}}, outputs={"o": NAMES | {"maxLength": 1} | looped})
     assert failure(original, p=["a"]) is None
     assert "output o[*] must be a string" in failure(original, p=[1])
+    assert "output o must have a length of at most 1" in failure(original, p=["a", "b"])
+
+
+def test_a_loop_that_reads_checks_its_items_and_its_count():
+    item = {"name": "[parameters('p')[copyIndex()]]", "kind": "[reference('s').kind]"}
+    looped = {"type": "array", "maxLength": 1, "copy": {"count": "[length(parameters('p'))]", "input": item}}
+    typed = looped | {"items": record(name=STRING | {"maxLength": 4})}
+    original = template({"s": site("s")}, parameters={"p": {"type": "array"}}, outputs={"o": typed})
+    assert [failure(original, p=[name]) for name in ("abcd", "[[ab]")] == [None, None]
+    assert "output o[*].name must have a length of at most 4" in failure(original, p=["abcde"])
     assert "the length of output o must be at most 1" in failure(original, p=["a", "b"])
+
+
+def test_a_checked_loop_that_sets_no_secure_member_stays_plain():
+    login = record(user=STRING, password=nullable("securestring"))
+    looped = {"type": "array", "items": login, "copy": {"count": 2, "input": {"user": "[parameters('p')]"}}}
+    converted = armnorm.convert(template(parameters={"p": STRING}, outputs={"o": looped}))
+    assert converted["outputs"]["o"]["type"] == "array"
 
 
 def test_a_message_shows_no_key_of_a_secret():
@@ -411,3 +428,39 @@ def test_a_validator_may_call_a_function():
     )
     assert failure(original, q="ab") is None
     assert "p is not valid" in failure(original, q="abc")
+
+
+def validated_argument(**others):
+    """`fn.f` takes a `short`, whose validator calls `fn.isShort`."""
+    short = STRING | {"validate": ["[lambda('x', fn.isShort(lambdaVariables('x')))]"]}
+    takes_short = function("[parameters('s')]") | {"parameters": [{"name": "s", "$ref": "#/definitions/short"}]}
+    sections = {"definitions": {"short": short}, "functions": functions(f=takes_short, **others)}
+    return template({"s": site("[fn.f(parameters('p'))]")}, parameters={"p": STRING}, **sections) | EXPERIMENTAL
+
+
+def test_what_a_validator_passes_to_a_function_is_checked_too():
+    is_short = function("[true()]", returns="bool") | {"parameters": [STRING | {"name": "s", "maxLength": 2}]}
+    original = validated_argument(isShort=is_short)
+    assert failure(original, p="ab") is None
+    assert "the argument s of isShort() must have a length of at most 2" in failure(original, p="abc")
+    assert armnorm.convert(original, prune=True) == armnorm.convert(original)
+
+
+def test_a_validator_that_would_run_within_itself_is_refused():
+    is_short = function("[true()]", returns="bool") | {"parameters": [{"name": "s", "$ref": "#/definitions/short"}]}
+    assert refusal(validated_argument(isShort=is_short)) == "ARM105"
+
+
+@pytest.mark.parametrize(
+    ("test", "valid", "invalid"),
+    [
+        ("not(equals(lambdaVariables('x'), resourceGroup().location))", "westus", "eastus"),
+        ("endsWith(lambdaVariables('x'), '.blob.core.windows.net')", "a.blob.core.windows.net", "a"),
+    ],
+)
+def test_a_validator_gives_arm_ttk_nothing_new_to_block(test, valid, invalid):
+    declared = STRING | {"validate": [f"[lambda('x', {test})]", "not resourceGroup().location"]}
+    original = template({"s": site("[parameters('p')]")}, parameters={"p": declared}) | EXPERIMENTAL
+    assert armnorm.convert(original, marketplace=True)
+    assert failure(original, p=valid) is None
+    assert failure(original, p=invalid).endswith("p is not valid: not resourceGroup().location")

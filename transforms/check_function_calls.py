@@ -8,9 +8,11 @@ Most arguments are proven to fit, and stay as they are.
 from typing import Any
 
 from armnorm.analysis.inference import Bound, Inference, parameter_bindings
+from armnorm.analysis.known_values import Known
 from armnorm.analysis.level import Level
 from armnorm.analysis.types import Type
 from armnorm.diagnostics import Problem
+from armnorm.expressions.checked import checked
 from armnorm.expressions.names import USER_DEFINED
 from armnorm.expressions.nodes import Call, Expr, calls_of, is_call, map_children
 from armnorm.expressions.syntax import unparse
@@ -18,7 +20,7 @@ from armnorm.expressions.values import to_expression
 from armnorm.rewriting.check_text import in_message
 from armnorm.rewriting.context import Context, Transform
 from armnorm.rewriting.inferring import inference_of
-from armnorm.rewriting.type_checks import with_check
+from armnorm.rewriting.type_checks import tests_in_place
 from armnorm.template.structure import functions_in
 
 
@@ -43,6 +45,7 @@ def check_function_calls(level: Level, context: Context) -> Level:
 class _Calls:
     def __init__(self, level: Level, inference: Inference) -> None:
         self._types, self._inference = level.types, inference
+        self._open: set[Type] = set()
         self._parameters: dict[str, list[tuple[str, Type]]] = {
             name: [(each["name"], level.types.of(each)) for each in function["parameters"]]
             for name, _, function in functions_in(level.template)
@@ -52,7 +55,9 @@ class _Calls:
         output, bound = function["output"], parameter_bindings(dict(self._parameters[name.lower()]))
         body = to_expression(output.get("value"))
         known = self._inference.of(body, bound)
-        result = with_check(self.checked(body, bound), known, self._types.of(output), f"the result of {_short(name)}")
+        result = self._with_check(
+            self.checked(body, bound), known, self._types.of(output), f"the result of {_short(name)}"
+        )
         return function if result is body else function | {"output": output | {"value": unparse(result)}}
 
     def checked(self, node: Expr, bound: Bound) -> Expr:
@@ -71,12 +76,24 @@ class _Calls:
         if not parameters or len(parameters) != len(node.args):  # inline_functions reports a wrong call.
             return result
         args = tuple(
-            with_check(
+            self._with_check(
                 new, self._inference.of(old, bound), declared, f"the argument {in_message(name)} of {_short(node.name)}"
             )
             for (name, declared), old, new in zip(parameters, node.args, result.args, strict=True)
         )
         return result if args == result.args else Call(node.name, args)
+
+    def _with_check(self, value: Expr, known: Known, declared: Type, name: str) -> Expr:
+        """A validator may call a function, whose arguments have types in turn."""
+        if not (tests := tests_in_place(known, declared, name)):
+            return value
+        if declared in self._open:
+            raise Problem("ARM105", f"to check {name}, its validator would have to run within itself")
+        self._open.add(declared)
+        try:
+            return checked(value, [self.checked(test, {}) for test in tests])
+        finally:
+            self._open.remove(declared)
 
 
 def _short(function: str) -> str:

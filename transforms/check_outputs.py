@@ -12,19 +12,23 @@ from typing import Any
 from armnorm.analysis.fitting import fits, length_bounds
 from armnorm.analysis.inference import Inference
 from armnorm.analysis.interface import has_no_plain_type
-from armnorm.analysis.known_values import Known, ListOf, OfType, is_subset_test
+from armnorm.analysis.known_values import Known, OfType, is_subset_test
 from armnorm.analysis.level import Level
+from armnorm.analysis.reads import has_read
 from armnorm.analysis.types import Rules, Schema, Type
 from armnorm.diagnostics import Problem
 from armnorm.expressions.checked import bound
 from armnorm.expressions.nodes import Expr, call
+from armnorm.expressions.syntax import parse
 from armnorm.expressions.values import to_expression, to_value
-from armnorm.rewriting.check_text import in_message
+from armnorm.rewriting.check_text import in_message, literal
 from armnorm.rewriting.context import Context, Transform
 from armnorm.rewriting.inferring import inference_of
 from armnorm.rewriting.output_loops import WholeValues
 from armnorm.rewriting.type_checks import Null, as_item, as_member, null_fits, with_check
 from armnorm.template.structure import lower_keys, without
+
+_BRACKET_IN_JSON = '"['
 
 
 @Transform
@@ -54,7 +58,7 @@ def _single(declared: Type, name: str, inference: Inference) -> Schema:
     return declared.written if result is value else declared.written | {"value": result}
 
 
-def _checked(value: Any, known: Known, declared: Type, name: str, null: Null) -> Any:
+def _checked(value: Any, known: Known, declared: Type, name: str, null: Null, *, in_loop: bool = False) -> Any:
     """JSON stays JSON if its shape is right, and then each expression in it checks itself."""
     rules = declared.rules
     if fits(known, declared, null_fits(declared, null)):
@@ -64,34 +68,45 @@ def _checked(value: Any, known: Known, declared: Type, name: str, null: Null) ->
         is_distinct = len(lower_keys(value)) == len(value) and all(map(str.isascii, value))
         if is_distinct and fits(known | {key: OfType(each) for key, each in members.items()}, declared):
             return value | {
-                key: _checked(value[key], known[key], each, f"{name}.{in_message(key)}", as_member(each))
+                key: _checked(
+                    value[key], known[key], each, f"{name}.{in_message(key)}", as_member(each), in_loop=in_loop
+                )
                 for key, each in members.items()
             }
     item = None if rules.first_items else rules.other_items
     if type(value) is list and type(item) is Type and fits([OfType(item)] * len(value), declared):
-        return [_checked(each, known[at], item, f"{name}[{at}]", as_item(item)) for at, each in enumerate(value)]
-    return with_check(to_expression(value), known, declared, name, null)
+        return [
+            _checked(each, known[at], item, f"{name}[{at}]", as_item(item), in_loop=in_loop)
+            for at, each in enumerate(value)
+        ]
+    result = with_check(node := to_expression(value), known, declared, name, null)
+    if not in_loop or has_read(node):
+        return result
+    # Beside a member that reads, text in brackets is still evaluated again, and may fit then.
+    has_brackets = call("contains", call("string", call("createArray", node)), parse(f"[{literal(_BRACKET_IN_JSON)}]"))
+    return call("if", has_brackets, node, result)
 
 
 def _looped(declared: Type, name: str, inference: Inference, whole: Callable[[], Expr]) -> Schema:
     """No expression can hold the whole of a loop that reads resources, so its items and its count check themselves."""
     output, rules = declared.written, declared.rules
     loop = dict(output["copy"])
-    known = inference.of_json(loop.get("input"))
-    if fits(ListOf(known), declared):
+    if fits(items := inference.of_loop(loop), declared):
         return output
     is_judged_whole = rules.validators or (rules.allowed and not is_subset_test(rules.allowed))
-    if is_judged_whole or rules.first_items:
+    # ARM evaluates an item that reads nothing a second time, and it is the second result that has to fit.
+    if is_judged_whole or rules.first_items or not has_read(to_expression(loop.get("input"))):
         with suppress(Problem):
-            return without(output, "copy") | {"value": with_check(whole(), ListOf(known), declared, name)}
+            return without(output, "copy") | {"value": with_check(whole(), items, declared, name)}
         if is_judged_whole:
             raise Problem("ARM105", f"{name} is a loop, and no expression can hold all its items to check them at once")
+    known = inference.of_json(loop.get("input"))
     if rules.first_items:
         loop["input"] = _by_position(to_expression(loop.get("input")), known, rules, name)
     by_item = rules.allowed and Type({"allowedValues": rules.allowed})
     for item in (None if rules.first_items else rules.other_items, by_item):
         if type(item) is Type:
-            loop["input"] = _checked(loop.get("input"), known, item, f"{name}[*]", as_item(item))
+            loop["input"] = _checked(loop.get("input"), known, item, f"{name}[*]", as_item(item), in_loop=True)
     lowest, highest = length_bounds(rules)
     if rules.other_items is False and (highest is None or highest > len(rules.first_items)):
         highest = len(rules.first_items)

@@ -77,7 +77,12 @@ def _held(level: Level, known: Specialization) -> dict[_Name | None, list[Any]]:
             name = lower_keys(template["variables"][name][site.path[2]])["name"]
         held[str(section), str(name).lower()].append(site.text or site.node)
     always = [template.get(section) for section in ("asserts", "imports", "extensions")]
-    if any(map(types.holds_validator, (*types.parameters.values(), *types.outputs.values()))):
+    signatures = (
+        each for _, _, function in functions_in(template) for each in (*function["parameters"], function["output"])
+    )
+    if any(
+        map(types.holds_validator, (*types.parameters.values(), *types.outputs.values(), *map(types.of, signatures)))
+    ):
         always += template.get("definitions"), [each.get("validate") for each in template.get("outputs", {}).values()]
         for name, entry in template.get("parameters", {}).items():
             held["parameters", name.lower()] += _expressions_in(without(entry, "metadata", "allowedValues"))

@@ -104,8 +104,16 @@ class Facts:
         return node
 
     def spelled_out(self, node: Expr) -> Expr:
-        """Like `definition`, but an object or an array that a variable holds becomes the call that makes it."""
+        """Like `definition`, but an object, an array or a loop that a variable holds becomes the call that makes it."""
         written = self._written(node := self.definition(node))
+        if (
+            type(node) is Access
+            and is_call(node.base, "variables")
+            and type(holder := self._written(node.base)) is dict
+        ):
+            for loop in (each for each in property_loops(holder) if each["name"] == node.key):
+                items = Loop(loop["name"], to_expression(loop["count"]), takes_bare_index=False)
+                return items.mapped(to_expression(loop.get("input")))
         is_plain = type(written) in (dict, list) and not holds_property_loop({"copy": written})
         return to_expression(written) if is_plain else node
 

@@ -110,12 +110,12 @@ class Inference:
                 loops = [loop for loop in property_loops(value) if loop["name"][:1] != "["]
                 if not loops or len(loops) != len(member):
                     return SOME["object"]
-                members |= {loop["name"]: self._of_loop(loop) for loop in loops}
+                members |= {loop["name"]: self.of_loop(loop) for loop in loops}
             else:
                 members[key] = self.of_json(member, has_loops=has_loops)
         return members
 
-    def _of_loop(self, loop: dict[str, Any]) -> Known:
+    def of_loop(self, loop: dict[str, Any]) -> Known:
         """ARM evaluates the items a second time, but for those that read."""
         written = loop.get("input")
         has_read = is_computed(written) and calls_of(to_expression(written)) & READS
@@ -198,7 +198,7 @@ class Inference:
             loop = next((each for each in self._variable_loops if each["name"].lower() == name), None)
             written = self._definitions[name]
             self._variables[name] = (
-                self._of_loop(loop) if loop else self.of_json(written, has_loops=type(written) is dict)
+                self.of_loop(loop) if loop else self.of_json(written, has_loops=type(written) is dict)
             )
             self._hops -= 1
         return self._variables.get(name, ANYTHING)

@@ -3,7 +3,8 @@
 import re
 from typing import Any, NamedTuple
 
-from armnorm.expressions.syntax import quoted
+from armnorm.expressions.nodes import Access, Call, Expr, is_call, map_children
+from armnorm.expressions.syntax import parse, quoted
 from armnorm.reading.source import dump
 
 # Microsoft documents a limit of 24,576 characters. The rest is room for decoding a parameter, which comes later.
@@ -11,8 +12,9 @@ _LONGEST = 18_000
 
 # No function tells a value's kind, but the first character of its JSON does. arm-ttk needs brackets in pairs.
 _FIRST_CHARACTERS = {"string": '"', "int": "-0123456789", "bool": "tf", "object": "{}", "array": "[]"}
-# arm-ttk blocks the hosts of the public cloud, and it counts the brackets inside strings.
-_TRIPS_ARM_TTK = r"(?i)[][{}]|\.(?=(?:net|com|io)(?![a-z]{3}))"
+# arm-ttk blocks the hosts of the public cloud, `resourceGroup().location` and `listKeys(`, even inside a string.
+_BLOCKED = r"(?i)\.(?=(?:net|com|io)(?![a-z]{3}))|(?<=\(\))\.(?=location)|l(?=ist\w*\s*\()"
+_TRIPS_ARM_TTK = _BLOCKED + r"|[][{}]"  # It also counts the brackets.
 _JSON_STRING = r'"(?:[^"\\]|\\.)*"'
 
 
@@ -117,6 +119,17 @@ def literal(value: Any) -> str:
     if type(value) is int and abs(value) < 2**31:
         return str(value)
     return f"json({quoted(re.sub(_JSON_STRING, _escaped, dump(value).decode()))})"
+
+
+def respelled(node: Expr) -> Expr:
+    """The same expression, for outside `parameters`. arm-ttk lets only that section name a host or the location."""
+    if type(node) is str:
+        return parse(f"[{literal(node)}]") if re.search(_BLOCKED, node) else node
+    if type(node) is Access and type(node.base) is Call and str(node.key).lower() == "location" and not node.base.args:
+        return Access(node.base, node.key, dotted=False)
+    if type(node) is Access and node.dotted:
+        return Access(respelled(node.base), node.key, dotted=True)
+    return node if is_call(node, "variables") or is_call(node, "parameters") else map_children(node, respelled)
 
 
 def _escaped(string: re.Match[str]) -> str:

@@ -36,7 +36,7 @@ from armnorm.diagnostics import Problem
 from armnorm.diagnostics.limits import ARM_EXPRESSION_LENGTH, ARM_TEMPLATE_BYTES
 from armnorm.expressions.checked import checked
 from armnorm.expressions.nodes import Expr, is_call
-from armnorm.expressions.syntax import is_expression, parse
+from armnorm.expressions.syntax import is_expression, parse, unparse
 from armnorm.expressions.values import unescape
 from armnorm.reading.source import dump
 from armnorm.rewriting.check_text import (
@@ -48,6 +48,7 @@ from armnorm.rewriting.check_text import (
     is_kind,
     literal,
     only_if,
+    respelled,
     unless_null,
 )
 from armnorm.template.structure import without
@@ -76,11 +77,16 @@ def tests_of(known: Known, declared: Type, place: Place, null: Null, *, is_publi
 
 def with_check(value: Expr, known: Known, declared: Type, name: str, null: Null | None = None) -> Expr:
     """`value`, failing unless it fits. `name` is fit for a message, and null is treated as an item is unless told."""
+    return checked(value, tests) if (tests := tests_in_place(known, declared, name, null)) else value
+
+
+def tests_in_place(known: Known, declared: Type, name: str, null: Null | None = None) -> list[Expr]:
+    """The tests that `checked` puts around a value."""
     null = null or as_item(declared)
     if fits(known, declared, null_fits(declared, null)):
-        return value
+        return []
     tests = _written(known, declared, Place("lambdaVariables('checked')", name), null, False, _ROOM_IN_AN_EXPRESSION)
-    return checked(value, [parse(f"[{test}]") for test in tests]) if tests else value
+    return [parse(f"[{test}]") for test in tests]
 
 
 def _written(known: Known, declared: Type, place: Place, null: Null, is_public: bool, room: int) -> list[str]:
@@ -306,4 +312,5 @@ def _validated(validators: Any, place: Place) -> Iterator[str]:
         message = place.message(" is not valid")
         if said := "".join(entries[position + 1 : position + 2]):
             message = f"concat({place.message(' is not valid: ')}, {literal(unescape(said))})"
-        yield f"if(equals(map(createArray({place.value}), {text[1:-1]}), createArray(true())), 'ok', fail({message}))"
+        test = unparse(respelled(parse(text)))[1:-1]
+        yield f"if(equals(map(createArray({place.value}), {test}), createArray(true())), 'ok', fail({message}))"
