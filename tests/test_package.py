@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 import armnorm
-from tests.builders import nullable
+from tests.builders import module, nullable, site, template
 from tests.cases.declarations import MAYBE
 from tests.cases.resources import GRAPH_MODULE
 from tests.offers import TRACKING_ID, as_2_0, call, contents, link, linked, main, script, tracking, ui, url
@@ -243,6 +243,13 @@ def test_the_tracking_id_is_added_or_corrected(offer, save, document, given):
     resources = json.loads(contents()["mainTemplate.json"])["resources"]
     (added,) = (each for each in resources if "pid-" in each["name"])
     assert (added["name"], added["properties"]["mode"]) == (TRACKING_ID, "Incremental")
+
+
+def test_an_added_placeholder_is_not_blamed_on_a_module(offer, save):
+    save(as_2_0(main(module("network", template([site("s", location="global")])))), "offer/mainTemplate.json")
+    with pytest.raises(armnorm.Refusal) as refused:
+        armnorm.package(offer, "offer.zip", tracking_id="00000000-0000-0000-0000-000000000000")
+    assert [found.path for found in refused.value.diagnostics if found.code == "ARM831"] == ["resources"]
 
 
 def test_what_waits_for_the_old_tracking_id_follows_it(offer, save):

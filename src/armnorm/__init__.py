@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from armnorm.marketplace.packaging import package
     from armnorm.verifying import Verification, verify
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Certification",
     "Check",

@@ -77,8 +77,9 @@ class _Resources:
 
 
 def _signatures(resource: Any) -> tuple[tuple[str, ...], ...]:
-    kind = str(member(resource, "type"))
-    return (kind, str(member(resource, "name"))), (kind,)
+    """The tracking deployment may have been added, so it is not taken for a module."""
+    kind, name = str(member(resource, "type")), str(member(resource, "name"))
+    return (kind, name), (kind, "pid-") if name.startswith("pid-") else (kind,)
 
 
 def _place_of(text: str, value: Any) -> Path | None:
