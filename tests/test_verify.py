@@ -202,7 +202,8 @@ def test_a_broken_printer_is_caught(monkeypatch):
     assert armnorm.verify(given).verdict == "different"
 
 
-SEALED = {"type": "object", "properties": {"size": INT | {"maxValue": 9}}, "additionalProperties": False}
+SIZE = INT | {"minValue": -9000, "maxValue": 9}
+SEALED = {"type": "object", "properties": {"size": SIZE}, "additionalProperties": False}
 TYPED = template({"r": reader(v="[parameters('p')]")}, parameters={"p": SEALED})
 FITS = (
     "and(equals(objectKeys(parameters('p')), createArray('size')), "

@@ -1,12 +1,14 @@
 """`diff`: everything that an update changes for a customer."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from armnorm.diagnostics import jmespath_of
 from armnorm.diagnostics.limits import deep_input_allowed
 from armnorm.evaluation.arguments import Arguments, ParameterFiles, named_sets
 from armnorm.evaluation.blueprints import Program
+from armnorm.evaluation.checks import Checks
 from armnorm.evaluation.comparison import differences
 from armnorm.evaluation.coverage import TOO_THIN, Coverage, Reach, is_too_thin
 from armnorm.evaluation.differences import Difference
@@ -14,14 +16,15 @@ from armnorm.evaluation.display import spelled
 from armnorm.evaluation.errors import Failure, Rejection, Stop
 from armnorm.evaluation.exploration import Exploration
 from armnorm.evaluation.interface import Probe, in_interface, probes
-from armnorm.evaluation.narrowing import stricter_checks
 from armnorm.evaluation.pairs import Outcome, Pair
 from armnorm.evaluation.parameter_sets import ParameterSets, Values, as_arguments
+from armnorm.evaluation.parts import subject_of
+from armnorm.evaluation.risks import Risks
 from armnorm.evaluation.sources import Given, Source, programs_of
 from armnorm.evaluation.surroundings import Target
 from armnorm.evaluation.trace import Trace
 from armnorm.evaluation.unreached import changed_where_unreached
-from armnorm.evaluation.values import is_concrete
+from armnorm.evaluation.values import Symbolic, is_concrete
 from armnorm.reading.compiling import compiling
 
 _KINDS = {
@@ -98,6 +101,7 @@ class _Update:
         self.undecided: dict[str, None] = {}
         self.compared = self._rejected = self._probed = 0
         self._first_failure = ""
+        self._checks, self._risks = Checks(), Risks(checks_may_be_lost=True)
         self._doubts: dict[object, str] = {}
 
     def run(self, given: list[tuple[str, Arguments]]) -> None:
@@ -192,8 +196,7 @@ class _Update:
                 reach.add(trace)
             for found in filter(self._matters, differences(before, after)):
                 self._add(found, label)
-            for name, part in stricter_checks(before, after) if not self._old.version else ():
-                self._add(Difference("parameters", name, f"has a stricter check of {spelled(part)}", "narrowed"), None)
+            self._compare_checks(before, after, outcome.assumptions.made)
             return True
         self._rejected += 1
         failure = before if isinstance(before, Stop) else after
@@ -202,6 +205,17 @@ class _Update:
             if failure is not before and not self._is_listed(failure):
                 self._add(Difference("template", failure.path, f"now fails: {failure.message}"), label)
         return False
+
+    def _compare_checks(self, before: Trace, after: Trace, assumed: Mapping[Symbolic, Any]) -> None:
+        for part, is_stricter in self._checks.disputes(before, after):
+            if is_stricter and part.root.op == "sample":
+                name = re.split(r"[.\[]", part.root.args[0])[0]
+                self._add(Difference("parameters", name, f"has a stricter check of {part}", "narrowed"), None)
+            elif is_stricter:
+                self.undecided[f"the new template has a stricter check of {part}"] = None
+        for risk in self._risks.only_in(after, before, assumed, only_intended=True):
+            if subject_of(risk.term, risk.guards) not in self._checks.tried:
+                self.undecided[f"only the new template can fail on {spelled(risk.term)}"] = None
 
     def _is_listed(self, failure: Stop) -> bool:
         is_of_parameter = failure.keys[:1] == ("parameters",) and not failure.file

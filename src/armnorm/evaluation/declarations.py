@@ -75,6 +75,12 @@ class Type:
         mapping = lower_keys(self._declared.get("discriminator")).get("mapping")
         return {tag: self._inner(schema) for tag, schema in mapping.items()} if isinstance(mapping, dict) else {}
 
+    @property
+    def has_parts(self) -> bool:
+        """Whether it says anything of the members or items of a value."""
+        others = (self.other_members, self.other_items)
+        return bool(self.members or self.variants or self.first_items or self.allowed) or others != (None, None)
+
     @cached_property
     def limits(self) -> str:
         """Equal for two types with the same bounds and allowed values. Empty if there are none."""
@@ -157,6 +163,12 @@ class Type:
                 elif key == entry[0] or (entry[0] not in value and lookup(value, entry[0]) is value[key]):
                     yield key, entry[1]
 
+    def type_of_part(self, value: Any, key: str | int) -> "Type | bool | None":
+        """False for a part that `value` may not have. Without a tag that selects a variant, it may have none."""
+        layers = self._layers(value)
+        may_have_parts = not layers[-1].tag and self._has_kind_of(value) and self._is_allowed(value)
+        return may_have_parts and dict(self._parts(value, layers)).get(key)
+
     def admits(self, value: Any) -> bool:
         """Leaves out `validate`, which needs a deployment to run in."""
         try:
@@ -233,11 +245,13 @@ class Type:
             of = "length" if isinstance(value, str | list) else "value"
             if not self.bounds.get(f"min{of}", amount) <= amount <= self.bounds.get(f"max{of}", amount):
                 return "is outside its bounds"
-        if self.allowed:
-            for item in value if isinstance(value, list) and self.allows_items else [value]:
-                if all(equals(item, choice) is False for choice in self.allowed):
-                    return "is not among its allowed values"
-        return None
+        return None if self._is_allowed(value) else "is not among its allowed values"
+
+    def _is_allowed(self, value: Any) -> bool:
+        return not self.allowed or all(
+            any(equals(item, choice) is not False for choice in self.allowed)
+            for item in (value if isinstance(value, list) and self.allows_items else [value])
+        )
 
     @property
     def allows_items(self) -> bool:

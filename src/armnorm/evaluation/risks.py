@@ -33,7 +33,7 @@ from armnorm.functions import Undecided
 
 _MAX_VALUES = 24
 _GUID = "0a1b2c3d-0000-4000-8000-00000000abcd"
-LONG_TEXT = "x" * 300
+_LONG_TEXT = "x" * 300
 
 
 def _may_fail(risk: Risk, guards: tuple[Guard, ...], values: Values) -> bool:
@@ -56,7 +56,7 @@ def _admitted_values(types: list[Type], constants: list[Any]) -> list[Any]:
     examples = Examples()
     typical = [examples.concrete(examples.of(t, "v", whole=True, variant=n)) for t in types for n in (0, 1)]
     edges = [value for t in types for _, value in islice(examples.edges(t, "v"), 4 * _MAX_VALUES)]
-    values = [*typical, *constants, "", LONG_TEXT, *edges]
+    values = [*typical, *constants, "", _LONG_TEXT, *edges]
     return list(islice((v for v in values if not is_marker(v) and all(t.admits(v) for t in types)), _MAX_VALUES))
 
 
@@ -69,7 +69,7 @@ def _outermost(term: Symbolic, trace: Trace) -> Symbolic:
     return term
 
 
-def is_ruled_out(risk: Risk, other: Trace, assumed: Mapping[Symbolic, Any]) -> bool:
+def _is_ruled_out(risk: Risk, other: Trace, assumed: Mapping[Symbolic, Any]) -> bool:
     """Whether it never comes true for a value that the types of the other deployment let through."""
     terms = terms_in([risk.term, [*map(list, risk.guards)]], lambda term: term in other.held)
     held = [term for term in terms if term in other.held]
@@ -78,7 +78,7 @@ def is_ruled_out(risk: Risk, other: Trace, assumed: Mapping[Symbolic, Any]) -> b
 
 
 def _passes(risk: Risk, held: list[Symbolic], other: Trace, assumed: Mapping[Symbolic, Any]) -> bool:
-    own = terms_in(risk.term, lambda term: term in other.held)
+    own = list(terms_in(risk.term, lambda term: term in other.held))
     constants = [
         leaf for term in own if term not in other.held for leaf in leaves(list(term.args)) if is_concrete(leaf)
     ]
@@ -88,6 +88,11 @@ def _passes(risk: Risk, held: list[Symbolic], other: Trace, assumed: Mapping[Sym
             values[:] = [value for value in values if value is not None]
     if not choices or not all(choices.values()):
         return False
+    looks_inside = any(guard.term.op == "variable" for guard in risk.guards) or any(
+        term.op == "get" and term not in other.held for term in own
+    )
+    if risk.is_intended and looks_inside and not any(t.has_parts for term in held for t in other.held[term]):
+        return False  # No value that such a type suggests would get to the test.
     # Where a value was assumed to be there, the test for null that guards the check has left no trace.
     null_tests = (is_null(term) for term in terms_in([risk.term, [*map(list, risk.guards)]]) if term.op == "get")
     guards = (*(Guard(test, assumed[test]) for test in null_tests if test in assumed), *risk.guards)
@@ -107,23 +112,23 @@ class Risks:
 
     def differences(self, before: Trace, after: Trace, assumptions: Assumptions) -> Iterator[Difference]:
         assumed = assumptions.made
-        for risk in self._only_in(after, before, assumed):
+        for risk in self.only_in(after, before, assumed):
             if not (risk.is_intended and assumptions.may_contradict_types):  # A check would rightly notice that.
                 yield doubt(f"only the result depends on {_described(risk)}")
-        for risk in () if self._checks_may_be_lost else self._only_in(before, after, assumed, only_intended=True):
+        for risk in () if self._checks_may_be_lost else self.only_in(before, after, assumed, only_intended=True):
             yield doubt(f"only the original depends on {_described(risk)}")
         for value, types in after.held.items():
             if not is_op(value, "sample") and _is_narrower(value, list(types), list(before.held.get(value, ()))):
                 yield doubt(f"only the result limits {spelled(value)}")
 
-    def _only_in(
+    def only_in(
         self, trace: Trace, other: Trace, assumed: Mapping[Symbolic, Any], *, only_intended: bool = False
     ) -> Iterator[Risk]:
         for key, risks in trace.risks.items():
             for risk in () if key in other.risks else risks:
                 identity = (key, repr(risk.guards))
                 if (risk.is_intended or not only_intended) and identity not in self._ruled_out:
-                    if is_ruled_out(risk, other, assumed):
+                    if _is_ruled_out(risk, other, assumed):
                         self._ruled_out.add(identity)
                     else:
                         yield risk

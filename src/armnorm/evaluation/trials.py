@@ -1,9 +1,11 @@
 """Says how two templates came out on one parameter set."""
 
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from armnorm.evaluation.arguments import Arguments
 from armnorm.evaluation.blueprints import OBJECT_WITHOUT_VERSION
+from armnorm.evaluation.checks import Checks
 from armnorm.evaluation.comparison import differences
 from armnorm.evaluation.differences import Difference, doubt
 from armnorm.evaluation.errors import Failure, Inconclusive, Malformed, Rejection, Stop, Unaddressable
@@ -28,6 +30,7 @@ class Judge:
 
     def __init__(self, pair: Pair, *, checks_may_be_lost: bool) -> None:
         self.pair, self.checks_may_be_lost = pair, checks_may_be_lost
+        self._checks = Checks()
         self._risks = Risks(checks_may_be_lost=checks_may_be_lost)
 
     def trial(self, name: str, arguments: Arguments) -> tuple[Trial, list[Outcome]]:
@@ -56,12 +59,18 @@ class Judge:
             found = list(differences(before, after)) or [
                 *_doubts(before, after),
                 *self._risks.differences(before, after, assumptions),
+                *(() if assumptions.may_contradict_types else self.in_checks(before, after)),
             ]
         except (Stop, RecursionError):
             return Trial(name, "inconclusive", "a value is too large or too deep to compare")
         if first := next((each for each in found if each.is_certain), found[0] if found else None):
             return Trial(name, "different" if first.is_certain else "inconclusive", first.message, first.path)
         return Trial(name, "equivalent")
+
+    def in_checks(self, before: Trace, after: Trace) -> Iterator[Difference]:
+        for part, is_stricter in self._checks.disputes(before, after):
+            if is_stricter or not self.checks_may_be_lost:
+                yield doubt(f"only the {'result' if is_stricter else 'original'} turns down some values of {part}")
 
     def _on_failure(self, name: str, before: Stop, after: Trace | Stop) -> Trial:
         if isinstance(after, Failure):

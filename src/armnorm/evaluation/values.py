@@ -5,7 +5,7 @@ from hashlib import blake2b
 from typing import Any, TypeAlias, cast
 
 from armnorm.evaluation.errors import Failure, Inconclusive
-from armnorm.functions import Undecided, Unknown
+from armnorm.functions import Undecided, Unknown, apply
 from armnorm.functions import values as plain
 from armnorm.functions.values import is_integer
 
@@ -73,7 +73,9 @@ class Symbolic(Unknown):
         if self == other:
             return True
         if self.op == "if":  # One of its branches may be a marker.
-            raise Undecided
+            if any(apply("equals", (branch, other)) for branch in self.args[1:]):
+                raise Undecided
+            return False
         if (other is None and not may_be_null(self)) or is_marker(other) or (other == "" and is_never_empty(self)):
             return False
         raise Undecided
@@ -149,6 +151,15 @@ def leaves(value: Any) -> list[Any]:
                     if type(key) is not str:
                         found.append(key_value(key))
     return found
+
+
+def constants_in(value: Any) -> Iterator[Any]:
+    """By exact type, which leaves out what is secret."""
+    if isinstance(value, dict | list):
+        for part in (*value, *value.values()) if isinstance(value, dict) else value:
+            yield from constants_in(part)
+    elif type(value) in (str, int) and not is_marker(value):
+        yield value
 
 
 def as_key(value: Any) -> str:

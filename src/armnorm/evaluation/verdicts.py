@@ -138,6 +138,16 @@ class _Run:
         self._untried = len(exploration.untried)
         if not self._pair.are_identical:
             self._try_probes()
+            self._compare_checks()
+
+    def _compare_checks(self) -> None:
+        """With each parameter left open as a whole, the root's checks show even where no typical value gets to them."""
+        parameters = self._roots[0].parameters.values()
+        values = {name: self._sets.examples.sample(kind, name) for name, _, kind in parameters}
+        before, after = (self._start(side, values) for side in (0, 1))
+        if isinstance(before, Trace) and isinstance(after, Trace):
+            for found in self._judge.in_checks(before, after):
+                self._record(Trial(_DECLARATIONS, "inconclusive", found.message, found.path), [])
 
     def _attempt(self, label: str, values: Values) -> Outcome | None:
         trial, outcomes = self._judge.trial(label, as_arguments(values))

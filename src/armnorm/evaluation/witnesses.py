@@ -14,7 +14,7 @@ from typing import Any
 
 from armnorm.evaluation.errors import Stop
 from armnorm.evaluation.instances import instantiated
-from armnorm.evaluation.values import Symbolic, canonical, is_concrete, is_marker, terms_in
+from armnorm.evaluation.values import Symbolic, canonical, constants_in, is_concrete, terms_in
 from armnorm.functions import Undecided
 
 Witness = dict[Symbolic, Any]
@@ -41,7 +41,7 @@ def witnesses(
         parts, names, seen = list(terms_in(group)), sorted(inputs, key=lambda each: each.args), set[object]()
         constants = list(
             dict.fromkeys(
-                constant for part in parts if part not in typical for constant in _constants_in(list(part.args))
+                constant for part in parts if part not in typical for constant in constants_in(list(part.args))
             )
         )
         candidates = [
@@ -67,15 +67,6 @@ def _course(terms: list[Symbolic], witness: Witness) -> object:
     if not terms[1:]:
         return forms[0]
     return tuple(f if isinstance(result, bool) else forms.index(f) for f, result in zip(forms, results, strict=True))
-
-
-def _constants_in(value: Any) -> Iterator[Any]:
-    """By exact type, which leaves out what is secret."""
-    if isinstance(value, dict | list):
-        for part in (*value, *value.values()) if isinstance(value, dict) else value:
-            yield from _constants_in(part)
-    elif type(value) in (str, int) and not is_marker(value):
-        yield value
 
 
 def _candidates(typical: list[Any], constants: list[Any]) -> list[Any]:
