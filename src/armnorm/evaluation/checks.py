@@ -6,6 +6,7 @@ about, against what the other deployment says of that part, in a type or in test
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 from armnorm.evaluation.declarations import Type
@@ -18,6 +19,7 @@ from armnorm.evaluation.values import Symbolic, canonical, constants_in, terms_i
 from armnorm.functions import Undecided
 
 _NAMING = ("get", "variable", *INPUTS)
+_MAX_CONSTANTS = 12
 _MAX_LENGTH = 2_000
 _OF_EACH_KIND: tuple[Any, ...] = ("other", "", 1, True, [], {})
 
@@ -123,7 +125,7 @@ def _holds(guards: tuple[Guard, ...], values: dict[Symbolic, Any]) -> bool:
 
 def _disputes(part: Part, old: _Demands, new: _Demands, risks: list[Risk]) -> Iterator[Dispute]:
     for context in {canonical(each): each for each in (_context(risk, part) for risk in risks)}.values():
-        for value in _candidates(part, context, (old, new), risks):
+        for value in _candidates(part, context, (old, new)):
             first, second = old.accepts(part, context, value), new.accepts(part, context, value)
             if {first, second} == {True, False} and (new if first else old).blames(part, context, value):
                 yield Dispute(part, bool(first))
@@ -147,12 +149,22 @@ def _constants_of(test: Symbolic) -> list[Any]:
     return list(constants_in([list(term.args) for term in terms if term.op not in _NAMING]))
 
 
-def _candidates(part: Part, context: Any, sides: tuple[_Demands, ...], risks: list[Risk]) -> list[Any]:
-    constants = [constant for risk in risks for constant in _constants_of(risk.term)]
+def _candidates(part: Part, context: Any, sides: tuple[_Demands, _Demands]) -> list[Any]:
     empty, examples = with_part(context, part.steps, {}), Examples()
-    types = [each for side in sides for each in side.types_at(part, empty) if isinstance(each, Type)]
-    values = [*constants, *_OF_EACH_KIND, *(examples.concrete(examples.of(each, "v")) for each in types)]
-    values += (value for each in types for _, value in examples.limit_edges(each, "v"))
+    types = [[each for each in side.types_at(part, empty) if isinstance(each, Type)] for side in sides]
+    old, new = (
+        dict.fromkeys(
+            constants_in([[_constants_of(risk.term) for risk in side.risks.get(part, ())], [t.allowed for t in own]])
+        )
+        for side, own in zip(sides, types, strict=True)
+    )
+    # A list of allowed values may be long. What only one side names tells the most.
+    named = [constant for constant in old | new if (constant in old) != (constant in new)]
+    constants = [*named[:_MAX_CONSTANTS], *named[-_MAX_CONSTANTS:], *islice(old, _MAX_CONSTANTS)]
+    values = [*constants, *_OF_EACH_KIND]
+    for declared in (*types[0], *types[1]):
+        values.append(examples.concrete(examples.of(declared, "v")))
+        values += (value for _, value in islice(examples.limit_edges(declared, "v"), _MAX_CONSTANTS))
     for side in sides:  # The object that has just what this side requires.
         required = [risk for risk in side.risks.get(part, ()) if _fires(risk, part, empty)]
         values.append({key: "x" for risk in required for key in _constants_of(risk.term) if isinstance(key, str)})

@@ -4,9 +4,10 @@ A converted template spells out as an expression what a type said in the origina
 stand, so the expression is tried on values that the original's types admit.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from itertools import islice
+from functools import lru_cache
+from itertools import chain, islice
 from typing import Any
 
 from armnorm.evaluation.assumptions import Assumptions
@@ -31,6 +32,7 @@ from armnorm.evaluation.values import (
 )
 from armnorm.functions import Undecided
 
+_CACHED_TYPES = 1_000
 _MAX_VALUES = 24
 _GUID = "0a1b2c3d-0000-4000-8000-00000000abcd"
 _LONG_TEXT = "x" * 300
@@ -52,11 +54,20 @@ def _may_fail(risk: Risk, guards: tuple[Guard, ...], values: Values) -> bool:
     return isinstance(answer := instantiated(risk.term, values), Symbolic) or answer == risk.truth
 
 
-def _admitted_values(types: list[Type], constants: list[Any]) -> list[Any]:
+def _admitted_values(types: tuple[Type, ...], constants: list[Any]) -> list[Any]:
+    typical, edges = _examples_of(types)
+    return [*typical, *_admitted(types, constants), *edges][:_MAX_VALUES]
+
+
+@lru_cache(_CACHED_TYPES)
+def _examples_of(types: tuple[Type, ...]) -> tuple[list[Any], list[Any]]:
     examples = Examples()
-    typical = [examples.concrete(examples.of(t, "v", whole=True, variant=n)) for t in types for n in (0, 1)]
-    edges = [value for t in types for _, value in islice(examples.edges(t, "v"), 4 * _MAX_VALUES)]
-    values = [*typical, *constants, "", _LONG_TEXT, *edges]
+    typical = (examples.concrete(examples.of(t, "v", whole=True, variant=n)) for t in types for n in (0, 1))
+    edges = (value for t in types for _, value in islice(examples.edges(t, "v"), 4 * _MAX_VALUES))
+    return _admitted(types, typical), _admitted(types, chain(["", _LONG_TEXT], edges))
+
+
+def _admitted(types: tuple[Type, ...], values: Iterable[Any]) -> list[Any]:
     return list(islice((v for v in values if not is_marker(v) and all(t.admits(v) for t in types)), _MAX_VALUES))
 
 
@@ -82,7 +93,7 @@ def _passes(risk: Risk, held: list[Symbolic], other: Trace, assumed: Mapping[Sym
     constants = [
         leaf for term in own if term not in other.held for leaf in leaves(list(term.args)) if is_concrete(leaf)
     ]
-    choices = {term: _admitted_values(list(other.held[term]), constants) for term in held}
+    choices = {term: _admitted_values(tuple(other.held[term]), constants) for term in held}
     for term, values in choices.items():
         if not may_be_null(term) or not all(t.is_nullable for t in other.held[term]):
             values[:] = [value for value in values if value is not None]
