@@ -434,3 +434,30 @@ def test_the_same_json_is_equivalent_even_if_it_never_deploys():
     assert (result.verdict, result.path, result.coverage.compared) == ("equivalent", "resources[0]", 0)
     assert result.reason.startswith("the two are the same JSON, but no parameter set deploys: the name needs")
     assert armnorm.verify(broken, broken | {"contentVersion": "2.0.0.0"}).verdict == "inconclusive"
+
+
+def test_a_recursive_type_is_tried_as_deep_as_it_is_checked():
+    node = {"type": "object", "properties": {"name": STRING, "child": {"$ref": "#/definitions/node", "nullable": True}}}
+    parameters = {"p": {"$ref": "#/definitions/node"}}
+    given = template({"r": reader(v="[parameters('p')]")}, definitions={"node": node}, parameters=parameters)
+    assert armnorm.verify(given).verdict == "equivalent"
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        "startsWith({x}, 'a')",
+        "and(not(contains({x}, '-')), less(length({x}), 20))",
+        "if(empty({x}), true(), endsWith({x}, 'a'))",
+    ],
+)
+def test_a_validator_is_kept_or_missed(test):
+    def validated(test):
+        predicate = "[lambda('x', " + test.format(x="lambdaVariables('x')") + ")]"
+        parameters = {"p": STRING | {"validate": [predicate, "bad"], "defaultValue": "a"}}
+        return template({"r": reader(v="[parameters('p')]")}, parameters=parameters) | {
+            "languageVersion": "2.1-experimental"
+        }
+
+    assert armnorm.verify(validated(test)).verdict == "equivalent"
+    assert armnorm.verify(validated(test), armnorm.convert(validated("not(empty({x}))"))).verdict != "equivalent"

@@ -70,8 +70,8 @@ def test_folder(engine, convert, case_folder, record_property):
 
 def test_generated_parameter_sets(convert, case_folder, record_property):
     original = template_in(case_folder)
-    verdict = armnorm.verify(original, converted_or_skipped(convert, original)).verdict
-    assert verdict != "different"
+    verdict, reason, *_ = armnorm.verify(original, converted_or_skipped(convert, original))
+    assert verdict != "different", reason
     record_property("tally", f"verify with generated sets says {verdict}")
 
 

@@ -88,11 +88,12 @@ class _Demands:
         return [type_at(declared, whole, part.steps, len(holder.steps)) for holder, declared in self._declared(part)]
 
     def accepts(self, part: Part, context: Any, value: Any) -> bool | None:
-        """None if that hangs on more than this input."""
+        """None if that hangs on more than this input, or on a `validate`."""
         whole = with_part(context, part.steps, value)
         if any(t is False or (isinstance(t, Type) and not t.admits(value)) for t in self.types_at(part, whole)):
             return False
         answers = [_fires(risk, part, whole) for risk in self.risks.get(part, ())]
+        answers += (None for _, declared in self._declared(part) if declared.may_validate)
         return False if True in answers else None if None in answers else True
 
     def blames(self, part: Part, context: Any, value: Any) -> bool:

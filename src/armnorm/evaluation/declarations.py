@@ -1,15 +1,15 @@
 """The type of a parameter, an output or a function's argument: which values it admits, and which it hides."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any, Protocol
-from urllib.parse import unquote
 
 from armnorm.evaluation.errors import Inconclusive, Malformed, Rejection
 from armnorm.evaluation.terms import equals
 from armnorm.evaluation.values import MISSING, Symbolic, UnknownKey, as_secret, is_op, lookup
 from armnorm.functions.characters import size
 from armnorm.functions.values import INT64, is_integer, type_name
+from armnorm.template.pointers import pointed_at
 from armnorm.template.structure import Template, lower_keys
 
 _KINDS = {"string": "String", "int": "Integer", "bool": "Boolean", "array": "Array", "object": "Object"}
@@ -41,6 +41,11 @@ class Type:
         self.bounds = {key: _bound(self._declared[key]) for key in _BOUNDS if key in self._declared}
         self.tag = str(lower_keys(self._declared.get("discriminator")).get("propertyname", ""))
         self.validators = self._listed("validate")[::2]  # Each may be followed by its message.
+
+    @property
+    def definition(self) -> str:
+        """The pointer at which its chain of `$ref` ends, if it has one."""
+        return "".join(self._pointers[-1:]).lower()
 
     def _listed(self, key: str) -> list[Any]:
         return value if isinstance(value := self._declared.get(key), list) else []
@@ -88,18 +93,22 @@ class Type:
 
     @cached_property
     def may_hide(self) -> bool:
-        return self._has_secure_part(in_variants=False)
+        return self._has_part(lambda part: part.is_secure, in_variants=False)
 
     @cached_property
     def may_be_secret(self) -> bool:
-        return self._has_secure_part(in_variants=True)
+        return self._has_part(lambda part: part.is_secure, in_variants=True)
 
-    def _has_secure_part(self, *, in_variants: bool) -> bool:
+    @cached_property
+    def may_validate(self) -> bool:
+        return self._has_part(lambda part: bool(part.validators), in_variants=True)
+
+    def _has_part(self, is_wanted: Callable[["Type"], bool], *, in_variants: bool) -> bool:
         seen: set[str] = set()
         pending: list[Any] = [self]
         while pending:
             if isinstance(each := pending.pop(), Type):
-                if each.is_secure:
+                if is_wanted(each):
                     return True
                 if seen.isdisjoint(each._pointers[:1]):
                     seen.update(each._pointers[:1])
@@ -284,9 +293,5 @@ def _resolved(schema: Any, template: Template) -> tuple[dict[str, Any], list[str
         if pointer in pointers:
             raise Malformed("a type refers to itself")
         pointers.append(pointer)
-        schema = template
-        for key in unquote(pointer).split("/")[1:]:
-            holder = {str(at): item for at, item in enumerate(schema)} if isinstance(schema, list) else schema
-            schema = lookup(holder, key.replace("~1", "/").replace("~0", "~")) if isinstance(holder, dict) else None
-        if not isinstance(schema, dict) or schema is template:
+        if not isinstance(schema := pointed_at(template, pointer), dict):
             raise Malformed(f"the type '{pointer}' does not exist")

@@ -145,8 +145,9 @@ class _Deployment:
         for key, written in written_body(node.declared).items():
             self._reads.are_allowed = key in self._reading_keys
             with at(*node.path, key):
-                value = node.scope.value(self._parents_part(node) if key == "properties" else written, loops=True)
-                if (value := as_sent(key, value, written)) is not None or key == "properties":
+                is_properties = key == "properties"  # Elsewhere `copy` is no loop.
+                value = node.scope.value(self._parents_part(node) if is_properties else written, loops=is_properties)
+                if (value := as_sent(key, value, written)) is not None or is_properties:
                     body[key] = value
         self._reads.are_allowed = True
         return dict(bounded(body))

@@ -10,6 +10,7 @@ from armnorm.expressions.names import SPELLING
 MASK = "***"
 _INPUTS = ("parameter", "sample", "external")
 _MAX_DEPTH = 6
+_MAX_ITEMS = 3
 _MAX_LENGTH = 200
 
 
@@ -40,6 +41,8 @@ def shown_id(value: Any, kind: str = "") -> str:
 def spelled(value: Any, depth: int = _MAX_DEPTH) -> str:
     """An expression that says where a value comes from."""
     if not isinstance(value, Symbolic):
+        if isinstance(value, list) and 0 < depth < _MAX_DEPTH and len(value) <= _MAX_ITEMS:  # A short argument.
+            return f"[{', '.join(spelled(item, depth - 1) for item in value)}]"
         if isinstance(value, list | dict):
             return "[...]" if isinstance(value, list) else "{...}"
         text = MASK if origins_in(value) else json.dumps(value, ensure_ascii=False)

@@ -13,6 +13,7 @@ from armnorm.functions.values import INT64
 
 _MAX_DEPTH = 6
 _MAX_OPTIONAL_DEPTH = 3
+_MAX_RECURSION = 5  # No expression can check a type that contains itself to every depth.
 _MAX_ITEMS = 10
 _MAX_LENGTH = 2_000
 ANY = Type({}, {})
@@ -104,13 +105,13 @@ class Examples:
 
     def edges(self, declared: Type, name: str) -> Iterator[tuple[str, Any]]:
         """Values on both sides of each rule of the type, the shallowest first, and what each is. None is symbolic."""
-        pending: deque[tuple[Type, str, int, Callable[[Any], Any]]] = deque([(declared, name, 0, lambda value: value)])
+        pending: deque[tuple[list[Type], str, Callable[[Any], Any]]] = deque([([declared], name, lambda value: value)])
         while pending:
-            inner, path, depth, wrap = pending.popleft()
-            yield from ((f"{path} {what}", wrap(value)) for what, value in self._own_edges(inner, path))
-            if depth < _MAX_DEPTH:
-                for part, step, put in self._parts(inner, path):
-                    pending.append((part, path + step, depth + 1, _chained(put, wrap)))
+            types, path, wrap = pending.popleft()
+            yield from ((f"{path} {what}", wrap(value)) for what, value in self._own_edges(types[-1], path))
+            for part, step, put in self._parts(types[-1], path) if len(types) <= _MAX_DEPTH else ():
+                if not part.definition or [each.definition for each in types].count(part.definition) < _MAX_RECURSION:
+                    pending.append(([*types, part], path + step, _chained(put, wrap)))
 
     def _typical(self, declared: Type, name: str, variant: int = 0) -> Any:
         return self.concrete(self.of(declared, name, variant=variant))

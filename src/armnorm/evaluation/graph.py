@@ -108,7 +108,9 @@ class Graph:
                 loop.scope.value(entry)
         if str(loop.scope.value(copy.get("mode", ""))).lower() != "serial":
             return
-        size = max(1, expect(self._assumptions.count(loop.scope.value(copy.get("batchSize", 1))), int))
+        if (size := expect(self._assumptions.count(loop.scope.value(copy.get("batchSize", 1))), int)) < 0:
+            raise Failure("the loop's batch size is negative")
+        size = size or len(loop.items)  # 0 means all at once.
         for index, item in enumerate(loop.items[size:], size):
             for earlier in loop.items[(index // size - 1) * size : index // size * size]:
                 if not self._is_symbolic and earlier.id is None:
@@ -134,7 +136,7 @@ class Graph:
     def _add_loop(self, loop: _Loop, key: Any) -> None:
         if "name" not in loop.declared["copy"]:
             raise Malformed("the loop has no name")
-        namesakes = self._loops[loop.declared["copy"]["name"].lower()]
+        namesakes = self._loops[loop.scope.name_of(loop.declared["copy"]).lower()]
         namesakes.append(loop)
         if self._is_symbolic:
             if namesakes[1:]:
@@ -223,7 +225,8 @@ class Graph:
         if not found and not loops:
             stop = Inconclusive if isinstance(name, Symbolic) or self.may_match(name) else Failure
             raise stop("this dependency matches no resource of the template")
-        return found, loops
+        # Here a symbol also names the loop of that name, in any case.
+        return found, list(dict.fromkeys([*loops, *self._loops.get(id_key(name), ())]))
 
     def may_match(self, name: str) -> bool:
         """Whether a resource with a symbolic id could turn out to be the one named."""

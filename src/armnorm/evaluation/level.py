@@ -115,7 +115,8 @@ class Level:
         key = section, (given if isinstance(given, str) else expect(given, str)).lower()
         if (value := self._values.get(key, MISSING)) is not MISSING:
             return value
-        if (entry := getattr(self._blueprint, section).get(key[1])) is None:
+        entry: Any = getattr(self._blueprint, section).get(key[1])
+        if not (entry := entry or (section == "variables" and self._loop_named(key[1]))):
             named = "that a secure value names" if origins_in(given) else f"'{key[1]}'"
             raise Failure(f"the {section[:-1]} {named} does not exist")
         if key in self._values:
@@ -131,7 +132,13 @@ class Level:
         return value
 
     def _variable(self, key: str, loop: Any) -> Any:
-        return self.scope.items_of(loop) if loop else self.scope.value(self._template["variables"][key], loops=True)
+        written = self._template["variables"][key]  # Below a variable that is an array, `copy` is no loop.
+        return self.scope.items_of(loop) if loop else self.scope.value(written, loops=isinstance(written, dict))
+
+    def _loop_named(self, name: str) -> tuple[str, Any] | None:
+        """The variable whose loop computes this name."""
+        computed = (entry for key, entry in self._blueprint.variables.items() if entry[1] and is_expression(key))
+        return next((entry for entry in computed if self.scope.name_of(entry[1]).lower() == name), None)
 
     def _supplied(self, name: str, entry: Any) -> Any:
         if is_op(entry, "if"):

@@ -33,11 +33,8 @@ def evaluated_outputs(blueprint: Blueprint, level: Level, record: Record) -> dic
     outputs = {}
     for name, schema, declared in _enabled(blueprint, level.scope):
         with at("outputs", name):
-            value: Any
-            if loop := schema.get("copy"):
-                value = [scope.value(loop.get("input")) for scope in level.scope.for_each(loop, is_outermost=True)]
-            else:
-                value = level.scope.value(schema.get("value"))
+            loop, scope = schema.get("copy"), level.scope
+            value: Any = scope.items_of(loop, is_output=True) if loop else scope.value(schema.get("value"))
             if is_op(value, "if") and declared.kind and not declared.is_nullable:
                 value = in_each_branch(value, _not_null)
             value = level.checked(value, declared, f"the output '{name}'")

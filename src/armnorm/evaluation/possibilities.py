@@ -71,7 +71,9 @@ class Possibilities:
             return list(scope.for_each(loop, is_outermost=True)) if loop else [scope]
         except (Stop, Undecided, RecursionError):
             index: Any = self._unknown()
-            return [scope._replace(indexes={"": index, str((loop or {}).get("name")).lower(): index})]
+            return [
+                scope._replace(indexes={"": index, str(self._value(scope, (loop or {}).get("name"))).lower(): index})
+            ]
 
     def _entered(self, blueprint: Blueprint, path: Path, resource: Resource, scope: Scope) -> bool:
         properties = deployment_properties(resource)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, cast
 
 from armnorm.diagnostics import Problem
 from armnorm.diagnostics.limits import ARM_LOOP_ITEMS
@@ -62,7 +62,7 @@ class Scope(NamedTuple):
     default_of: str | None = None  # inside a parameter's default
     unknown_items: int = 0  # how many lambdas around this run over a symbolic array
     guards: tuple[Guard, ...] = ()
-    is_item: bool = False  # in the input of a property loop
+    is_item: bool = False  # in the input of a loop
     is_deciding: bool = False  # `if` assumes an answer, where a symbolic result would be of no use
 
     def value(self, value: Any, *, loops: bool = False) -> Any:
@@ -81,16 +81,25 @@ class Scope(NamedTuple):
         for key, item in value.items():
             if loops and is_property_loop(key, item):
                 for loop in item:
-                    pairs += (lookup(loop, "name"), self.items_of(loop))
+                    pairs += (self.name_of(loop), self.items_of(loop))
             else:
                 pairs += (self.value(key), self.value(item, loops=loops))
         return dict(zip(map(as_key, pairs[::2]), pairs[1::2], strict=True))
 
-    def items_of(self, loop: dict[str, Any]) -> list[Any]:
-        return [scope._replace(is_item=True).value(lookup(loop, "input"), loops=True) for scope in self.for_each(loop)]
+    def name_of(self, loop: dict[str, Any]) -> str:
+        """An output's loop has none."""
+        written = lookup(loop, "name")
+        return "" if written is MISSING else cast(str, expect(self._replace(is_item=False).value(written), str))
+
+    def items_of(self, loop: dict[str, Any], *, is_output: bool = False) -> list[Any]:
+        scopes, item = self.for_each(loop, is_outermost=is_output), lookup(loop, "input")
+        return [
+            scope._replace(is_item=True).value(None if item is MISSING else item, loops=not is_output)
+            for scope in scopes
+        ]
 
     def _twice(self, text: str) -> Any:
-        """ARM writes a property loop's items back into the template, unless they read, and so evaluates them again."""
+        """ARM writes a loop's items back into the template, unless they read, and so evaluates them again."""
         scope, reads = self._replace(is_item=False), self.host.trace.reads_answered
         value = scope.value(text)
         return map_leaves(value, scope._again) if self.host.trace.reads_answered == reads else value
@@ -107,10 +116,10 @@ class Scope(NamedTuple):
         count = self.host.assumptions.count(self.value(lookup(loop, "count")))
         if not is_integer(count) or not 0 <= count <= ARM_LOOP_ITEMS:
             raise Failure(f"a loop's count must be an integer from 0 to {ARM_LOOP_ITEMS}")
-        names = [name.lower()] if isinstance(name := lookup(loop, "name"), str) else []
+        names = [self.name_of(loop).lower(), *[""] * is_outermost]
         self.host.trace.spend(count)
         for index in range(count):
-            yield self._replace(indexes={**self.indexes, **dict.fromkeys(names + [""] * is_outermost, index)})
+            yield self._replace(indexes={**self.indexes, **dict.fromkeys(names, index)})
 
     def evaluate(self, node: Expr) -> Any:
         if type(node) is Call:

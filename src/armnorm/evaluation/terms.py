@@ -147,6 +147,8 @@ def is_null(value: Any) -> Any:
 def equals(first: Any, second: Any) -> Any:
     if isinstance(second, Symbolic) and not isinstance(first, Symbolic):
         first, second = second, first
+    if isinstance(first, list) and isinstance(second, list) and len(first) == len(second) == 1:
+        return equals(first[0], second[0])
     if isinstance(first, Symbolic) and first.op in TESTS and isinstance(second, bool):
         return first if second else negation(first)
     if is_op(first, "if") and not isinstance(second, Symbolic):
