@@ -246,7 +246,7 @@ def test_the_tracking_id_is_added_or_corrected(offer, save, document, given):
 
 
 def test_an_added_placeholder_is_not_blamed_on_a_module(offer, save):
-    save(as_2_0(main(module("network", template([site("s", location="global")])))), "offer/mainTemplate.json")
+    save(template({"network": module("network", template([site("s", location="global")]))}), "offer/mainTemplate.json")
     with pytest.raises(armnorm.Refusal) as refused:
         armnorm.package(offer, "offer.zip", tracking_id="00000000-0000-0000-0000-000000000000")
     assert [found.path for found in refused.value.diagnostics if found.code == "ARM831"] == ["resources"]
