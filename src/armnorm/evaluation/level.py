@@ -115,7 +115,7 @@ class Level:
         key = section, (given if isinstance(given, str) else expect(given, str)).lower()
         if (value := self._values.get(key, MISSING)) is not MISSING:
             return value
-        entry: Any = getattr(self._blueprint, section).get(key[1])
+        entry = getattr(self._blueprint, section).get(key[1])
         if not (entry := entry or (section == "variables" and self._loop_named(key[1]))):
             named = "that a secure value names" if origins_in(given) else f"'{key[1]}'"
             raise Failure(f"the {section[:-1]} {named} does not exist")
@@ -135,8 +135,8 @@ class Level:
         written = self._template["variables"][key]  # Below a variable that is an array, `copy` is no loop.
         return self.scope.items_of(loop) if loop else self.scope.value(written, loops=isinstance(written, dict))
 
-    def _loop_named(self, name: str) -> tuple[str, Any] | None:
-        """The variable whose loop computes this name."""
+    def _loop_named(self, name: str) -> Any:
+        """The entry of the variable whose loop computes this name, or None."""
         computed = (entry for key, entry in self._blueprint.variables.items() if entry[1] and is_expression(key))
         return next((entry for entry in computed if self.scope.name_of(entry[1]).lower() == name), None)
 
