@@ -15,7 +15,7 @@ from armnorm.diagnostics import Problem
 from armnorm.expressions.nodes import TRUE, call, try_get
 from armnorm.rewriting.boxes import boxed_output
 from armnorm.rewriting.context import Context, Transform
-from armnorm.rewriting.output_loops import WholeValues
+from armnorm.rewriting.output_loops import whole_value
 from armnorm.rewriting.parameter_reads import redirect_parameter_reads
 from armnorm.template.structure import without
 
@@ -34,14 +34,14 @@ def box_module_interface(level: Level, context: Context) -> Level:
     level, _ = redirect_parameter_reads(
         level, context, {name: try_get(call("parameters", name), "value") for name in parameters}
     )
-    written, values, boxes = level.template, WholeValues(level), {}
+    written, boxes = level.template, {}
     for name, content in outputs.items():
         try:
-            value = boxed_output(content.kind, values.of(name, written["outputs"][name]))
-            boxes[name] = _box(written["outputs"][name], content) | {"value": value}
+            level, value = whole_value(level, name)
+            boxes[name] = _box(written["outputs"][name], content) | {"value": boxed_output(content.kind, value)}
         except Problem as problem:
             context.diagnostics.append(problem.at(("outputs", name)))
-    level = values.added_to(level.with_entries("outputs", boxes)).with_entries(
+    level = level.with_entries("outputs", boxes).with_entries(
         "parameters", {name: _parameter(written["parameters"][name], content) for name, content in parameters.items()}
     )
     with_default = {name.lower(): "defaultValue" in each.written for name, each in parameters.items()}

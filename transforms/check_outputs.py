@@ -4,9 +4,7 @@
   ->   "value": "[map(createArray(V), lambda('checked', last(createArray(<tests>, lambdaVariables('checked')))))[0]]"
 """
 
-from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from typing import Any
 
 from armnorm.analysis.fitting import fits, length_bounds
@@ -17,6 +15,7 @@ from armnorm.analysis.level import Level
 from armnorm.analysis.reads import has_read
 from armnorm.analysis.types import Rules, Schema, Type
 from armnorm.diagnostics import Problem
+from armnorm.diagnostics.limits import ARM_SECTION_ENTRIES
 from armnorm.expressions.checked import bound
 from armnorm.expressions.nodes import Expr, call
 from armnorm.expressions.syntax import parse
@@ -24,9 +23,9 @@ from armnorm.expressions.values import to_expression, to_value
 from armnorm.rewriting.check_text import in_message, literal
 from armnorm.rewriting.context import Context, Transform
 from armnorm.rewriting.inferring import inference_of
-from armnorm.rewriting.output_loops import WholeValues
+from armnorm.rewriting.output_loops import whole_value
 from armnorm.rewriting.type_checks import Null, as_item, as_member, null_fits, with_check
-from armnorm.template.structure import lower_keys, without
+from armnorm.template.structure import lower_keys, variables_of, without
 
 _BRACKET_IN_JSON = '"['
 
@@ -35,21 +34,21 @@ _BRACKET_IN_JSON = '"['
 def check_outputs(level: Level, context: Context) -> Level:
     if "no-checks" in context.allow:
         return level
-    inference, values, changed = inference_of(level, context), WholeValues(level), {}
+    inference, changed = inference_of(level, context), {}
     for name, declared in level.types.outputs.items():
         # 1.0 still checks an output's kind, unless the output is in a box.
         may_be_boxed = not context.is_root and (declared.is_nullable or has_no_plain_type(level.types, declared))
         if not (declared.rules.is_constrained or may_be_boxed):
             continue
         try:
-            label, whole = f"output {in_message(name)}", partial(values.of, name, declared.written)
-            is_loop = "copy" in declared.written
-            changed[name] = (
-                _looped(declared, label, inference, whole) if is_loop else _single(declared, label, inference)
-            )
+            label = f"output {in_message(name)}"
+            if "copy" in declared.written:
+                level, changed[name] = _looped(level, name, label, inference)
+            else:
+                changed[name] = _single(declared, label, inference)
         except Problem as problem:
             context.diagnostics.append(problem.at(("outputs", name)))
-    return values.added_to(level.with_entries("outputs", changed))
+    return level.with_entries("outputs", changed)
 
 
 def _single(declared: Type, name: str, inference: Inference) -> Schema:
@@ -87,19 +86,27 @@ def _checked(value: Any, known: Known, declared: Type, name: str, null: Null, *,
     return call("if", has_brackets, node, result)
 
 
-def _looped(declared: Type, name: str, inference: Inference, whole: Callable[[], Expr]) -> Schema:
-    """No expression can hold the whole of a loop that reads resources, so its items and its count check themselves."""
+def _looped(level: Level, key: str, name: str, inference: Inference) -> tuple[Level, Schema]:
+    """ARM evaluates an item that reads nothing a second time, and it is the second result that has to fit."""
+    declared = level.types.outputs[key]
+    output, rules = declared.written, declared.rules
+    if fits(items := inference.of_loop(output["copy"]), declared):
+        return level, output
+    is_judged_whole = rules.validators or (rules.allowed and not is_subset_test(rules.allowed))
+    has_room = len(variables_of(level.template)) < ARM_SECTION_ENTRIES["variables"]
+    if is_judged_whole or (has_room and not has_read(to_expression(output["copy"].get("input")))):
+        with suppress(Problem):  # The checks of single members may fit where that of the whole does not.
+            moved, value = whole_value(level, key)
+            return moved, without(output, "copy") | {"value": with_check(value, items, declared, name)}
+    if is_judged_whole:
+        raise Problem("ARM105", f"{name} is a loop, and no expression can hold all its items to check them at once")
+    return level, _item_by_item(declared, name, inference)
+
+
+def _item_by_item(declared: Type, name: str, inference: Inference) -> Schema:
+    """The items of a loop that reads resources check themselves, and so does its count."""
     output, rules = declared.written, declared.rules
     loop = dict(output["copy"])
-    if fits(items := inference.of_loop(loop), declared):
-        return output
-    is_judged_whole = rules.validators or (rules.allowed and not is_subset_test(rules.allowed))
-    # ARM evaluates an item that reads nothing a second time, and it is the second result that has to fit.
-    if is_judged_whole or rules.first_items or not has_read(to_expression(loop.get("input"))):
-        with suppress(Problem):
-            return without(output, "copy") | {"value": with_check(whole(), items, declared, name)}
-        if is_judged_whole:
-            raise Problem("ARM105", f"{name} is a loop, and no expression can hold all its items to check them at once")
     known = inference.of_json(loop.get("input"))
     if rules.first_items:
         loop["input"] = _by_position(to_expression(loop.get("input")), known, rules, name)

@@ -7,12 +7,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from itertools import product
-from typing import Any
 
 from armnorm.analysis.level import Level
 from armnorm.diagnostics import Path, Problem
 from armnorm.diagnostics.limits import ARM_EXPRESSION_LENGTH, MAX_EXPRESSION_DEPTH
-from armnorm.expressions.bindings import Loop
 from armnorm.expressions.checked import without_checks
 from armnorm.expressions.names import COPY_INDEXES, PARAMETERS, USER_DEFINED, VARIABLES
 from armnorm.expressions.nodes import Call, Expr, calls_of, literals_in, named_by, replace_calls
@@ -27,6 +25,7 @@ from armnorm.template.structure import (
     with_loops_replaced,
     without,
 )
+from armnorm.template.walk import as_map
 
 _MAX_VARIABLES_IN_A_DEFAULT = 100
 
@@ -82,7 +81,7 @@ def _without_variables(default: Expr, template: Template, inline: Callable[[Expr
             raise Problem("ARM113", message, "pass the value instead")
         value = definitions[name]
         if has_loop := name in loops or (type(value) is dict and holds_property_loop(value)):
-            value = _mapped(loops[name]) if name in loops else with_loops_replaced(value, _mapped)
+            value = as_map(loops[name]) if name in loops else with_loops_replaced(value, as_map)
         result = replace_calls(inline(to_expression(value)), substitute, VARIABLES)
         if has_loop and _may_differ_from_loop(result):
             message = "this default calls a function that reads a loop, which no expression can replace exactly"
@@ -90,11 +89,6 @@ def _without_variables(default: Expr, template: Template, inline: Callable[[Expr
         return result
 
     return replace_calls(default, substitute, VARIABLES)
-
-
-def _mapped(written: dict[str, Any]) -> Expr:
-    loop = Loop(written["name"], to_expression(written["count"]), takes_bare_index=False)
-    return loop.mapped(to_expression(with_loops_replaced(written.get("input"), _mapped)))
 
 
 def _may_differ_from_loop(node: Expr) -> bool:

@@ -13,7 +13,7 @@ from armnorm.expressions.nodes import FALSE, NULL, TRUE, Expr, all_in_turn, call
 from armnorm.expressions.values import to_expression
 from armnorm.rewriting.boxes import boxed_output
 from armnorm.rewriting.context import Context, Transform
-from armnorm.rewriting.output_loops import WholeValues
+from armnorm.rewriting.output_loops import whole_value
 from armnorm.template.structure import lower_keys
 from armnorm.template.walk import loop_of
 
@@ -23,7 +23,7 @@ _HINT = "mark it @secure(), or give it a type without the secure member"
 
 @Transform
 def show_outputs_without_secrets(level: Level, context: Context) -> Level:
-    types, values, changed, twins = level.types, WholeValues(level), {}, {}
+    types, changed, twins = level.types, {}, {}
     for name, declared in types.outputs.items():
         if not types.holds_secret(declared) or declared.kind in SECURE_TYPES:
             continue
@@ -39,13 +39,14 @@ def show_outputs_without_secrets(level: Level, context: Context) -> Level:
                 changed[name] = {"type": declared.kind} | ({"nullable": True} if declared.is_nullable else {}) | kept
             elif is_hidden != TRUE and not context.is_root:
                 twins[name.lower()] = twin = fresh_name(f"{name}Shown", lower_keys(types.outputs | changed))
-                changed[twin] = _twin(declared, to_expression(values.of(twin, output)), is_hidden)
+                level, whole = whole_value(level, name)
+                changed[twin] = _twin(declared, to_expression(whole), is_hidden)
             elif is_hidden != TRUE and declared.kind != "array":  # erase_types refuses any secure array of the root.
                 message = f"2.0 hides the output '{name}' only while it holds a secret, and 1.0 cannot switch"
                 context.report("ARM107", message, ("outputs", name), _HINT)
         except Problem as problem:
             context.diagnostics.append(problem.at(("outputs", name))._replace(hint=_HINT))
-    level = values.added_to(level.with_entries("outputs", changed))
+    level = level.with_entries("outputs", changed)
     return level.with_interface(level.interface._replace(twins=twins)) if twins else level
 
 

@@ -6,15 +6,14 @@
 
 from functools import lru_cache
 
-from armnorm.analysis.fitting import fits
 from armnorm.analysis.level import Level
+from armnorm.analysis.reads import has_read
 from armnorm.diagnostics import Path, Problem
 from armnorm.expressions.bindings import COPY_INDEX
-from armnorm.expressions.names import COPY_INDEXES, READS
-from armnorm.expressions.nodes import CACHE_SIZE, Call, Expr, call, calls_of, children, is_call, replace_calls
+from armnorm.expressions.names import COPY_INDEXES
+from armnorm.expressions.nodes import CACHE_SIZE, Call, Expr, call, children, is_call, replace_calls
 from armnorm.expressions.syntax import is_expression
 from armnorm.rewriting.context import Context, Transform
-from armnorm.rewriting.inferring import inference_of
 from armnorm.rewriting.orphans import without_orphans
 from armnorm.template.walk import READING_SECTIONS, loops_at
 
@@ -23,16 +22,13 @@ _NO_SUCH_LOOP = call("fail", "copyIndex() names no loop around it")
 
 @Transform
 def spell_out_loop_names(level: Level, context: Context) -> Level:
-    def is_offset(node: Expr) -> bool:
-        return fits(inference_of(level, context).of(node, {}), level.types.of({"type": "int"}))
-
     def spelled(node: Call, path: Path) -> Expr:
         if not node.args or not isinstance(first := node.args[0], tuple):
             return node
         if type(name := level.facts.definition(first)) is str:
             return call("copyIndex", name, *node.args[1:])
         # A nested template of outer scope counts its own loops, and conversion leaves those alone.
-        if path[2:4] == ("properties", "template") or (len(node.args) == 1 and is_offset(first)):
+        if path[2:4] == ("properties", "template") or (len(node.args) == 1 and level.facts.is_int(first)):
             return node
         loops = loops_at(level.template, path)
         may_be_offset = len(node.args) == 1 and any(loop.takes_bare_index for loop in loops)
@@ -46,7 +42,7 @@ def spell_out_loop_names(level: Level, context: Context) -> Level:
         return result
 
     def rewrite(expression: Expr, path: Path) -> Expr:
-        if calls_of(expression) & READS and _is_in_unnamed_loop(level, path):
+        if has_read(expression) and _is_in_unnamed_loop(level, path):
             raise Problem("ARM101", "this reads a resource in a loop whose `name` is computed", "write that name out")
         if not _has_computed_argument(expression):
             return expression

@@ -1,22 +1,21 @@
 """The symbolic names that a computed argument of a read may yield. Bicep writes each one out, but a person need not."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeAlias
 
 from armnorm.analysis.facts import Facts
 from armnorm.analysis.strings import Hole, Piece, may_be_equal
 from armnorm.analysis.symbols import Symbols, Target
 from armnorm.diagnostics import Problem
-from armnorm.expressions.nodes import Access, Call, Expr, named_by
+from armnorm.expressions.nodes import Access, Call, Expr, is_call, named_by
 from armnorm.expressions.values import to_expression
-from armnorm.template.structure import with_loops_replaced
 
-# The functions that yield their arguments, or a part of them, each with the position of the first such argument.
+# What is taken from a value next: members by their lower-case name, and None for an item or a computed member.
+_Steps: TypeAlias = tuple[str | None, ...]
+_MOST_STEPS = 8  # Variables that read each other's members would add steps for ever.
+# The functions that yield their arguments, or a part of the same shape, with the position of the first such argument.
 _PASSING_ON = {"if": 1, "lambda": -1} | dict.fromkeys(
-    """
-    array coalesce concat createArray filter first flatten last map shallowMerge skip sort string take toLower toUpper
-    trim union
-    """.split(),  # noqa: SIM905
+    ("array", "coalesce", "concat", "filter", "skip", "sort", "string", "take", "toLower", "toUpper", "trim", "union"),
     0,
 )
 
@@ -37,46 +36,48 @@ def symbols_named(symbols: Symbols, node: Expr) -> Iterator[Target]:
 
 
 def _texts_behind(start: Expr, facts: Facts) -> Iterator[list[Piece]]:
-    """Each step also has the name of the member that is taken from it next, if that is known."""
-    pending: list[tuple[Expr, str | None]] = [(start, None)]
+    pending: list[tuple[Expr, _Steps]] = [(start, ())]
     seen = set(pending)
-    for node, member in pending:
-        if type(node) is str or (type(node) is Call and node.name in ("format", "concat")):
+    for node, steps in pending:
+        if not steps and (type(node) is str or is_call(node, "format") or is_call(node, "concat")):
             yield facts.pieces(node)
-        for step in _sources(node, member, facts):
-            pending += [step] if step not in seen else []
-            seen.add(step)
+        for source in _sources(node, steps, facts) if len(steps) < _MOST_STEPS else ():
+            pending += [source] if source not in seen else []
+            seen.add(source)
 
 
-def _sources(node: Expr, member: str | None, facts: Facts) -> list[tuple[Expr, str | None]]:
+def _sources(node: Expr, steps: _Steps, facts: Facts) -> list[tuple[Expr, _Steps]]:
+    """The expressions that the part of `node` at `steps` may come from, each with the steps into it."""
     if type(node) is Access:
-        return [(node.base, _name(node.key))]
+        return [(node.base, (_name(node.key), *steps))]
     if type(node) is not Call or not node.args:
         return []
-    if node.name == "tryGet":
-        return [(node.args[0], _name(node.args[1]) if node.args[1:] else None)]
-    if node.name == "createObject":
-        pairs = zip(node.args[::2], node.args[1::2], strict=False)
-        return [(value, None) for key, value in pairs if member is None or _name(key) in (member, None)]
-    if node.name == "concat" and any(type(arg) is str for arg in node.args):
+    name, args, _ = node
+    if name == "tryGet":
+        return [(args[0], (*map(_name, args[1:]), *steps))]
+    if name in ("first", "last", "flatten", "shallowMerge"):
+        return [(args[0], (None, *steps))]
+    if name == "map":
+        return [(args[0], steps), (args[-1], steps[1:])] if steps else []
+    if name == "createArray":
+        return [(item, steps[1:]) for item in args if steps[:1] == (None,)]
+    if name == "createObject":
+        pairs = zip(args[::2], args[1::2], strict=False) if steps else ()
+        return [(value, steps[1:]) for key, value in pairs if steps[0] is None or _name(key) in (steps[0], None)]
+    if name == "concat" and any(type(arg) is str for arg in args):
         return []
-    if node.name in _PASSING_ON:
-        return [(arg, member) for arg in node.args[_PASSING_ON[node.name] :]]
-    return [(to_expression(value), member) for value in _written(node, facts)]
+    if name in _PASSING_ON:
+        return [(arg, steps) for arg in args[_PASSING_ON[name] :]]
+    return [(to_expression(value), steps) for value in _written(node, facts)]
 
 
 def _written(node: Call, facts: Facts) -> list[Any]:
     """What a variable or a parameter is given in the template."""
     if name := named_by(node, "variables"):
-        return [_unrolled(facts.variables.get(name))]
+        return [facts.unrolled_variables.get(name)]
     declared = facts.parameters.get(named_by(node, "parameters") or "", {})
     allowed = [each for each in declared.get("allowedValues", ()) if type(each) is str and each[:1] != "["]
-    return [declared.get("defaultValue"), *allowed]
-
-
-def _unrolled(variable: Any) -> Any:
-    """One item stands for all those of a loop."""
-    return with_loops_replaced(variable, lambda loop: [loop.get("input")])
+    return [declared.get("defaultValue"), *allowed, allowed]  # Those of an array are its items.
 
 
 def _name(key: Expr) -> str | None:

@@ -13,11 +13,13 @@ from armnorm.template.structure import (
     Resource,
     Template,
     holds_property_loop,
+    lower_keys,
     property_loops,
     resources_in,
+    unrolled,
     variables_of,
 )
-from armnorm.template.walk import sites_in
+from armnorm.template.walk import as_map, sites_in
 
 ID_FUNCTIONS = ("resourceId", "subscriptionResourceId", "tenantResourceId", "extensionResourceId")
 CURRENT_GROUP = get(call("resourceGroup"), "name")
@@ -47,7 +49,7 @@ _STRING_FUNCTIONS = (
     "base64",
     "substring",
 )
-_INT_FUNCTIONS = ("add", "copyIndex", "div", "indexOf", "int", "lastIndexOf", "length", "mod", "mul", "sub")
+INT_FUNCTIONS = ("add", "copyIndex", "div", "indexOf", "int", "lastIndexOf", "length", "mod", "mul", "sub")
 _TOTAL = ("copyIndex", "string", "not", "and", "or", "equals", "empty", "true", "false", "null")
 _MAX_HOPS = 16
 
@@ -82,6 +84,10 @@ class Facts:
         return variables_of(self._template)
 
     @cached_property
+    def unrolled_variables(self) -> dict[str, Any]:
+        return lower_keys(unrolled(self._template.get("variables")))
+
+    @cached_property
     def parameters(self) -> dict[str, Schema]:
         """By lower-case name, each with its `$ref` merged in."""
         return {name.lower(): declared.schema for name, declared in self._types().parameters.items()}
@@ -106,14 +112,10 @@ class Facts:
     def spelled_out(self, node: Expr) -> Expr:
         """Like `definition`, but an object, an array or a loop that a variable holds becomes the call that makes it."""
         written = self._written(node := self.definition(node))
-        if (
-            type(node) is Access
-            and is_call(node.base, "variables")
-            and type(holder := self._written(node.base)) is dict
-        ):
-            for loop in (each for each in property_loops(holder) if each["name"] == node.key):
-                items = Loop(loop["name"], to_expression(loop["count"]), takes_bare_index=False)
-                return items.mapped(to_expression(loop.get("input")))
+        if type(written) is list and (name := named_by(node, "variables")):
+            for loop in property_loops(self._template["variables"]):
+                if loop["name"].lower() == name:
+                    return as_map(loop)
         is_plain = type(written) in (dict, list) and not holds_property_loop({"copy": written})
         return to_expression(written) if is_plain else node
 
@@ -218,7 +220,7 @@ class Facts:
             return all(map(self.is_int, node.args[1:]))
         if type(node) is Access and is_call(self.definition(node.base), "range"):
             return True
-        is_made = type(node) is int or (type(node) is Call and node.name in _INT_FUNCTIONS)
+        is_made = type(node) is int or (type(node) is Call and node.name in INT_FUNCTIONS)
         return is_made or self._of_definition(node, self.is_int)
 
     def is_never_empty(self, node: Expr) -> bool:

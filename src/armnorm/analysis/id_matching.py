@@ -17,7 +17,7 @@ from armnorm.analysis.resource_ids import (
 from armnorm.analysis.strings import Hole, Piece, between_slashes, joined, may_be_equal, merged
 from armnorm.expressions.bindings import Loop
 from armnorm.expressions.names import COPY_INDEXES
-from armnorm.expressions.nodes import Access, Call, Expr, call, get, is_call, literals_in
+from armnorm.expressions.nodes import Access, Call, Expr, call, children, get, is_call, literals_in
 from armnorm.template.structure import Resource, Template
 from armnorm.template.walk import loop_of
 
@@ -128,6 +128,9 @@ class IdMatcher:
         same_name = _unify(declared.names, wanted.names, loop, indexes)
         same_place = wanted.place is None or _unify(declared.place, wanted.place, loop, indexes)
         same_name = same_name and len(set(indexes)) == (1 if loop else 0)
+        # Where the index is formatted into the name, another resource may have any text in its place.
+        if same_name and loop and not self._facts.is_int(indexes[0]):
+            same_name = _only_selects(declared.names + (declared.place or []), loop)
         return Match(key, indexes[0] if indexes else None, same_name, same_place)
 
     def _parsed(self, node: Expr) -> _Id | None:
@@ -181,6 +184,17 @@ def _words(name: list[Piece], loop: str = "") -> list[str]:
     """Its literals, in lower case. The name of its own loop is none: an index stands in the place of that."""
     texts = (text for piece in name for text in ([piece] if isinstance(piece, str) else literals_in(piece.node)))
     return [word for word in dict.fromkeys(str(text).lower() for text in texts) if word != loop.lower()]
+
+
+def _only_selects(pieces: list[Piece], loop: Loop) -> bool:
+    """Its index only picks an item of an array, as in `names[copyIndex()]`."""
+
+    def selects(node: Expr) -> bool:
+        if type(node) is Access and type(node.key) is Call and loop.owns(node.key):
+            return selects(node.base)
+        return not (type(node) is Call and loop.owns(node)) and all(map(selects, children(node)))
+
+    return all(selects(piece.node) for piece in pieces if isinstance(piece, Hole))
 
 
 def _slashed(segments: Iterable[list[Piece]]) -> list[Piece]:

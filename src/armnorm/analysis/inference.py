@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any, TypeAlias
 
+from armnorm.analysis.facts import INT_FUNCTIONS
 from armnorm.analysis.known_values import (
     ANYTHING,
     NOTHING,
@@ -24,6 +25,7 @@ from armnorm.analysis.known_values import (
     options_of,
     other_members_of,
 )
+from armnorm.analysis.reads import has_read
 from armnorm.analysis.types import Type, Types
 from armnorm.expressions.names import READS, SECURE_OUTPUTS
 from armnorm.expressions.nodes import Access, Call, Expr, calls_of, is_call, named_by
@@ -44,13 +46,13 @@ _RESULTS = {
             base64ToString dataUriToString dateTimeAdd extensionResourceId format join padLeft replace string substring
             toLower toUpper trim uri uriComponentToString utcNow
         """,
-        "int": "add copyIndex div indexOf int lastIndexOf length mod mul sub",
         "bool": "and bool contains empty endsWith equals greater greaterOrEquals less lessOrEquals not or startsWith",
         "object": "groupBy mapValues shallowMerge toObject",
         "array": "array items",
     }.items()
     for name in names.split()
 } | {
+    **dict.fromkeys(INT_FUNCTIONS, SOME["int"]),
     **dict.fromkeys(_IDS_AND_ENCODINGS, PLAIN_TEXT),
     "true": True,
     "false": False,
@@ -118,8 +120,8 @@ class Inference:
     def of_loop(self, loop: dict[str, Any]) -> Known:
         """ARM evaluates the items a second time, but for those that read."""
         written = loop.get("input")
-        has_read = is_computed(written) and calls_of(to_expression(written)) & READS
-        return ListOf(self.of_json(written) if has_read else evaluated_again(self.of_json(written)))
+        known = self.of_json(written)
+        return ListOf(known if is_computed(written) and has_read(to_expression(written)) else evaluated_again(known))
 
     def of(self, node: Expr, bound: Bound) -> Known:
         if not isinstance(node, tuple):

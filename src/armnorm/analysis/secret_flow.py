@@ -21,7 +21,7 @@ from armnorm.template.structure import (
     has_inner_scope,
     lower_keys,
     resources_in,
-    with_loops_replaced,
+    unrolled,
 )
 
 # The members that are taken from a value, in lower case. None is an item, or a member with a computed name.
@@ -62,7 +62,7 @@ class SecretFlow:
     ) -> None:
         self.template, self.at = template, at
         self.parameters = lower_keys(template.get("parameters"))
-        self._variables = lower_keys(_unrolled(template.get("variables")))
+        self._variables = lower_keys(unrolled(template.get("variables")))
         self._arguments, self._caller, self._is_public, self._links = arguments, caller, is_public, links
         self._on_the_way: tuple[Path, ...] = (*caller._on_the_way, at) if caller else (at,)
         self._trusts_names = False
@@ -70,7 +70,7 @@ class SecretFlow:
 
     def secret_in(self, value: Any, steps: Steps = ()) -> str | None:
         """Names the first secret that the member at `steps` may hold."""
-        return next(self._secrets(to_expression(_unrolled(value)), steps, {}), None)
+        return next(self._secrets(to_expression(unrolled(value)), steps, {}), None)
 
     def shown_by(self, output: Mapping[str, Any]) -> str | None:
         return None if is_secure(output) else self.secret_in([output.get("value"), output.get("copy")])
@@ -177,11 +177,6 @@ def is_secure(declared: Mapping[str, Any]) -> bool:
 def is_harmless_member(steps: Steps) -> bool:
     name = steps[-1] if steps else None
     return name is not None and (name.endswith(_LABELS) or not any(word in name for word in _SECRET_WORDS))
-
-
-def _unrolled(value: Any) -> Any:
-    """Each loop becomes an array of one item, which stands for all."""
-    return with_loops_replaced(value, lambda loop: [_unrolled(loop.get("input"))])
 
 
 def _parts(node: Call, steps: Steps) -> list[tuple[Expr, Steps]]:

@@ -128,3 +128,8 @@ def with_loops_replaced(value: Any, array_of: Callable[[dict[str, Any]], Any]) -
     kept = (key for key in value if not (loops and key.lower() == "copy"))
     members = {key: with_loops_replaced(value[key], array_of) for key in kept}
     return members | {loop["name"]: array_of(loop) for loop in loops}
+
+
+def unrolled(value: Any) -> Any:
+    """Each property loop becomes an array of one item, which stands for all."""
+    return with_loops_replaced(value, lambda loop: [unrolled(loop.get("input"))])

@@ -5,10 +5,11 @@ from typing import Any, TypeAlias
 
 from armnorm.diagnostics import Path
 from armnorm.expressions.bindings import Loop
+from armnorm.expressions.nodes import Expr
 from armnorm.expressions.syntax import is_expression
 from armnorm.expressions.values import is_computed, to_expression
 from armnorm.template.normalizing import DECLARATION
-from armnorm.template.structure import Template, entries, module_body, property_loops
+from armnorm.template.structure import Template, entries, module_body, property_loops, with_loops_replaced
 
 # An expression as it is written (text, or a tree), its path, and whether it is the key at that path.
 Written: TypeAlias = tuple[Any, Path, bool]
@@ -93,6 +94,16 @@ def loop_of(holder: dict[str, Any]) -> Loop | None:
     return Loop(copy.get("name", ""), to_expression(copy["count"])) if copy else None
 
 
+def property_loop(written: dict[str, Any]) -> Loop:
+    """`written` is one of `property_loops`."""
+    return Loop(written["name"], to_expression(written["count"]), takes_bare_index=False)
+
+
+def as_map(written: dict[str, Any]) -> Expr:
+    """What a property loop yields, but for ARM's second evaluation of its items."""
+    return property_loop(written).mapped(to_expression(with_loops_replaced(written.get("input"), as_map)))
+
+
 def loops_at(template: Template, path: Path) -> list[Loop]:
     """The loops around the expression at `path` in a resource or an output, outermost first."""
     value = template[str(path[0])][path[1]]
@@ -100,7 +111,6 @@ def loops_at(template: Template, path: Path) -> list[Loop]:
     for depth in range(2, len(path) - 2):
         key, position, part = path[depth : depth + 3]
         if str(key).lower() == "copy" and type(position) is int and str(part).lower() == "input":
-            for entry in property_loops({"copy": [value[key][position]]}):
-                loops.append(Loop(entry["name"], to_expression(entry["count"]), takes_bare_index=False))
+            loops += map(property_loop, property_loops({"copy": [value[key][position]]}))
         value = value[key]
     return loops
