@@ -3,7 +3,7 @@
 import pytest
 
 import armnorm
-from tests.builders import INT, STRING, as_arguments, module, reader, template
+from tests.builders import INT, STRING, as_arguments, function, functions, module, reader, template
 
 OPTIONAL = {"nullable": True}
 WIDE_AND_NARROW = {
@@ -72,3 +72,19 @@ def test_a_narrowed_rule_shows(rule, place, level):
 )
 def test_a_narrowed_object_shows(narrow, level):
     assert_only_one_way_narrows(level(record(a=STRING, b=STRING | OPTIONAL)), level(narrow))
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "fn.same(if(startsWith(environment().name, 'us'), parameters('p').a, parameters('p').b))",
+        "fn.same(if(empty(parameters('p').codes), 'rg', parameters('p').codes.group))",
+        "map(parameters('p').names, lambda('name', fn.same(lambdaVariables('name'))))",
+    ],
+)
+def test_a_check_that_stands_for_the_type_of_an_argument_is_no_doubt(call):
+    declared = {
+        "parameters": {"p": {"type": "object"}},
+        "functions": functions(same=function("[parameters('a')]", "a")),
+    }
+    assert armnorm.verify(template({"r": reader(v=f"[{call}]")}, **declared)).verdict == "equivalent"

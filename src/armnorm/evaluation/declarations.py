@@ -81,10 +81,10 @@ class Type:
         return {tag: self._inner(schema) for tag, schema in mapping.items()} if isinstance(mapping, dict) else {}
 
     @property
-    def has_parts(self) -> bool:
-        """Whether it says anything of the members or items of a value."""
-        others = (self.other_members, self.other_items)
-        return bool(self.members or self.variants or self.first_items or self.allowed) or others != (None, None)
+    def leaves_parts_open(self) -> bool:
+        """Whether a value may have members or items, and it says nothing of them."""
+        says = self.members or self.variants or self.first_items or self.allowed
+        return self.kind in ("", "object", "array") and not says and self.other_members is self.other_items is None
 
     @cached_property
     def limits(self) -> str:

@@ -99,10 +99,10 @@ def _passes(risk: Risk, held: list[Symbolic], other: Trace, assumed: Mapping[Sym
             values[:] = [value for value in values if value is not None]
     if not choices or not all(choices.values()):
         return False
-    looks_inside = any(guard.term.op == "variable" for guard in risk.guards) or any(
-        term.op == "get" and term not in other.held for term in own
-    )
-    if risk.is_intended and looks_inside and not any(t.has_parts for term in held for t in other.held[term]):
+    parts = [guard.term for guard in risk.guards if guard.term.op == "variable"]
+    parts += (term for term in own if term.op == "get" and term.args[0] in other.held)
+    looks_inside = any(part not in other.held for part in parts)
+    if risk.is_intended and looks_inside and all(t.leaves_parts_open for term in held for t in other.held[term]):
         return False  # No value that such a type suggests would get to the test.
     # Where a value was assumed to be there, the test for null that guards the check has left no trace.
     null_tests = (is_null(term) for term in terms_in([risk.term, [*map(list, risk.guards)]]) if term.op == "get")
