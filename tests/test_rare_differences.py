@@ -5,7 +5,7 @@ import json
 import pytest
 
 import armnorm
-from tests.builders import BOOL, INT, STRING, loop, module, reader, site, template
+from tests.builders import BOOL, INT, STORE, STRING, existing, loop, module, reader, site, template
 
 P, ARRAY, OBJECT = "parameters('p')", {"type": "array"}, {"type": "object"}
 SWITCHES = dict.fromkeys("abcd", BOOL | {"defaultValue": False})
@@ -39,6 +39,17 @@ def calling(declared):
     return template([module("m", sending("1", q=declared), {"q": {"value": f"[{P}]"}})], parameters={"p": ARRAY})
 
 
+def behind_switches(value, **parameters):
+    """No typical set deploys the reader, and none that does gives `p` a telling value."""
+    test = "and(parameters('a'), not(parameters('b')), parameters('c'))"
+    return deploying_if(test, f"[{value}]", **SWITCHES, **parameters)
+
+
+def switched_off_loop(value, **parameters):
+    whole = looping(value, **parameters, **CHOICES)
+    return whole | {"resources": {"r": whole["resources"]["r"] | {"condition": "[equals(parameters('a'), 'y')]"}}}
+
+
 FLAGS = ARRAY | {"items": OBJECT | {"properties": {"a": BOOL, "b": BOOL}}}
 RARE = {
     "long-loop": pair(looping, "mod(copyIndex(), 3)", "mod(copyIndex(), 4)", p=ARRAY),
@@ -68,6 +79,11 @@ RARE = {
     "long-deployment-name": pair(sending, "deployment().name", "take(deployment().name, 50)"),
     "fixed-group": [template([module("m", template([site("a")]), **keys)]) for keys in ({}, {"resourceGroup": "rg"})],
     "rare-resource": [deploying_if(f"equals(length({P}), 7)", value, p=ARRAY) for value in (1, 2)],
+    "cap-behind-switches": pair(behind_switches, f"min({P}, 100)", f"min({P}, 200)", p=INT | {"defaultValue": 1}),
+    "fallback-behind-switches": pair(
+        behind_switches, *(f"if(empty({P}), '{text}', {P})" for text in "xy"), p=STRING | {"defaultValue": ""}
+    ),
+    "long-loop-behind-a-choice": pair(switched_off_loop, "mod(copyIndex(), 7)", "mod(copyIndex(), 8)", p=ARRAY),
     "api-profile": [template([site("a")], **keys) for keys in ({}, {"apiProfile": "2018-03-01-hybrid"})],
 }
 DOUBTFUL = {
@@ -101,6 +117,13 @@ def test_a_new_version_number_is_no_change(name):
 def test_another_wording_of_a_condition_is_no_change():
     old, new = pair(deploying_if, f"greater({P}, 5)", f"greaterOrEquals({P}, 6)", p=INT)
     assert armnorm.diff(old, new).changes == []
+
+
+def test_a_part_of_an_id_is_not_tried_as_the_name_of_a_group():
+    group = f"format('/subscriptions/{{0}}/resourceGroups/{{1}}', subscription().subscriptionId, {P})"
+    uses_it = reader(depends_on=["store"], id=f"[extensionResourceId({group}, '{STORE}', 'st')]")
+    original = template({"store": existing("st", resourceGroup=f"[{P}]"), "r": uses_it}, parameters={"p": STRING})
+    assert armnorm.verify(original).verdict == "equivalent"
 
 
 def test_a_parameter_that_becomes_secure_is_a_change():

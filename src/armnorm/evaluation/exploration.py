@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cached_property
 from itertools import product, repeat, takewhile
 from typing import Any
 
+from armnorm.diagnostics import Path
 from armnorm.evaluation.arguments import Arguments
 from armnorm.evaluation.coverage import Reach
 from armnorm.evaluation.errors import Failure, Inconclusive, Stop
@@ -23,7 +25,8 @@ from armnorm.evaluation.witnesses import REGION, Witness, open_input, witnesses
 _FOR_EVERY_OPTION = (150, 3_000_000)
 _FOR_LEADS = (200, 1_500_000)
 _FOR_ONE_AT_A_TIME = (100, 250_000)
-_FOR_WITNESSES = (30, 300_000)  # on top of the others
+_FOR_WITNESSES = (30, 300_000)  # on top of the others, once for the likely course and once for the rest
+_OTHER_COURSES = 8
 
 
 class Exploration:
@@ -45,6 +48,7 @@ class Exploration:
         self._tried: dict[object, bool] = {}
         self._leads: dict[object, tuple[str, Values]] = {}
         self._deployed: set[str] = set()
+        self._by_reach: dict[frozenset[Path], Values] = {}  # the first set to deploy just these resources
         self._settled: set[str] = set()  # the options that have deployed, or have been tried alone
 
     def run(self) -> None:
@@ -82,15 +86,19 @@ class Exploration:
             # No function fails on a sample, and some that differ look alike on one.
             for base, given in zip(bases, (", with all values set", ""), strict=True):
                 self._try_made_up(f"ordinary values{given}", sets.examples.concrete(base))
-        self._try_witnesses(bases)
+        if not self._pair.are_identical or self._reach.unreached():
+            runs = self._open_runs(bases[0] | self._opened)
+            self._try_witnesses(self._witnesses(runs, bases))
+            self._try_witnesses(self._in_other_courses(runs, bases[0]))
 
-    def _try_witnesses(self, bases: list[Values]) -> None:
-        """Each is tried with the first of `bases` that deploys with it."""
+    def _try_witnesses(self, found: Iterator[tuple[Witness, list[Values]]]) -> None:
+        """Each is tried among the first of its values that deploy with it."""
         pair, target = self._pair, self._pair.target
         budget = (len(self._tried) + _FOR_WITNESSES[0], pair.steps + _FOR_WITNESSES[1])
-        for witness, others in self._witnesses(bases):
+        for witness, others in found:
             changes = {each.args[0]: value for each, value in witness.items() if each != REGION}
             label = " and ".join([*changes, *["the region"] * (REGION in witness)]) + " as an expression suggests"
+            label = label if witness else "only what a condition needs"
             with pair.deploying_to(target._replace(location=witness.get(REGION, target.location))):
                 any(self._try_made_up(label, base | changes) for base in others)
             if not self._is_within(budget):
@@ -102,24 +110,48 @@ class Exploration:
             self._tries(label, values)
         return deploys
 
-    def _witnesses(self, bases: list[Values]) -> Iterator[tuple[Witness, list[Values]]]:
+    @cached_property
+    def _typical(self) -> dict[Symbolic, list[Any]]:
+        typical = {open_input(name): values for name, values in self._sets.typical.items()}
+        return typical | {REGION: [self._pair.target.location]}
+
+    @cached_property
+    def _opened(self) -> Values:
+        return {each.args[0]: each for each in self._typical if each != REGION}
+
+    def _witnesses(self, runs: OpenRuns, bases: list[Values]) -> Iterator[tuple[Witness, list[Values]]]:
         """Each with the values to try it among."""
-        sets = self._sets
-        if self._pair.are_identical and not self._reach.unreached():
-            return
-        typical = {open_input(name): values for name, values in sets.typical.items()}
-        opened = {each.args[0]: each for each in typical}
-        typical[REGION] = [self._pair.target.location]
-        runs = self._open_runs(bases[0] | opened)
+        sets, typical = self._sets, self._typical
         if not self._pair.are_identical:
-            long = ({open_input(name): value} for name in runs.counted() for value in sets.for_a_long_loop(name))
+            long = self._long_loops(runs.counted())
             for found in (witnesses(runs.one_sided(), typical, sets.admits), runs.past_limits(), long):
                 yield from zip(found, repeat(bases))
             if sets.optional:  # Only now are the defaults evaluated.
-                by_default = self._open_runs({name: opened.get(name, value) for name, value in sets.base.items()})
+                by_default = self._open_runs({name: self._opened.get(name, value) for name, value in sets.base.items()})
                 yield from zip(witnesses(by_default.one_sided(), typical, sets.admits), repeat([sets.base]))
         for each in takewhile(lambda _: self._reach.unreached(), witnesses(list(runs.asked), typical, sets.admits)):
             yield each, bases
+
+    def _in_other_courses(self, runs: OpenRuns, filled: Values) -> Iterator[tuple[Witness, list[Values]]]:
+        """Open input takes the likely course. For what that skips, a set that reaches it decides the conditions."""
+        seen, deciding, known = runs.reached, runs.deciding(), set(runs.one_sided())
+        for _ in range(0 if self._pair.are_identical else _OTHER_COURSES):
+            reached = max(self._by_reach, key=lambda each: len(each - seen), default=frozenset())
+            if reached <= seen:
+                return
+            seen, values = seen | reached, self._by_reach[reached]
+            decided = {name: value for name, value in values.items() if name in deciding}
+            yield {}, [self._sets.base | decided]
+            free = {name: value for name, value in (filled | self._opened).items() if name not in deciding}
+            course = self._open_runs(self._sets.base | free | decided)
+            new = [term for term in course.one_sided() if term not in known]
+            known.update(new)
+            long = self._long_loops(course.counted() + runs.counted())
+            for found in (witnesses(new, self._typical, self._sets.admits), course.past_limits(), long):
+                yield from zip(found, repeat([values]))
+
+    def _long_loops(self, counted: list[str]) -> Iterator[Witness]:
+        return ({open_input(name): value} for name in counted for value in self._sets.for_a_long_loop(name))
 
     def _open_runs(self, values: Values) -> OpenRuns:
         return OpenRuns(self._pair, self._for_each_side(as_arguments(values)))
@@ -161,6 +193,8 @@ class Exploration:
         if (key := (canonical(values), self._pair.target)) not in self._tried:
             outcome = self._attempt(label, values)
             self._tried[key] = outcome is not None
+            if outcome and isinstance(outcome.before, Trace):
+                self._by_reach.setdefault(frozenset(outcome.before.reached), values)
             for sample, what, value in self._leads_in(outcome) if outcome else ():
                 is_of_samples = all(term.op in ("sample", "text") for term in terms_in(value))
                 if is_of_samples and sample in leaves(values) and self._sets.examples.types[sample].admits(value):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from armnorm.diagnostics import Path
 from armnorm.evaluation.arguments import Arguments
 from armnorm.evaluation.assumptions import Assumptions
 from armnorm.evaluation.pairs import Pair
@@ -30,16 +31,27 @@ class OpenRuns:
         old, new = self._terms
         return [term for term in old | new if (term in old) != (term in new)]
 
+    @property
+    def reached(self) -> frozenset[Path]:
+        return frozenset(self._traces[0].reached)
+
+    def deciding(self) -> set[str]:
+        """The parameters that a test or a count is made from."""
+        return set(_inputs_of(list(self.asked)))
+
     def counted(self) -> list[str]:
         """The parameters that a loop's count is made from."""
-        counts = [term for term in self.asked if term.op not in TESTS]
-        return [term.args[0] for term in terms_in(counts) if term.op == "open" and term != REGION]
+        return _inputs_of([term for term in self.asked if term.op not in TESTS])
 
     def past_limits(self) -> Iterator[Witness]:
         """Values that a module of the second template turns down, and no module of the first."""
         old, new = (trace.held for trace in self._traces)
         for value in (value for value in new if is_op(value, "open") and value != REGION):
             yield from ({value: each} for each in list(disputed_values(list(new[value]), list(old.get(value, ()))))[:2])
+
+
+def _inputs_of(terms: list[Symbolic]) -> list[str]:
+    return [term.args[0] for term in terms_in(terms) if term.op == "open" and term != REGION]
 
 
 def _terms_of(trace: Trace) -> Iterator[Symbolic]:

@@ -14,7 +14,7 @@ from typing import Any
 
 from armnorm.evaluation.errors import Stop
 from armnorm.evaluation.instances import instantiated
-from armnorm.evaluation.values import Symbolic, canonical, constants_in, is_concrete, terms_in
+from armnorm.evaluation.values import TESTS, Symbolic, canonical, constants_in, is_concrete, terms_in
 from armnorm.functions import Undecided
 
 Witness = dict[Symbolic, Any]
@@ -39,11 +39,7 @@ def witnesses(
     work = 0
     for inputs, group in groups.items():
         parts, names, seen = list(terms_in(group)), sorted(inputs, key=lambda each: each.args), set[object]()
-        constants = list(
-            dict.fromkeys(
-                constant for part in parts if part not in typical for constant in constants_in(list(part.args))
-            )
-        )
+        constants = list(dict.fromkeys(each for part in parts if part not in typical for each in _suggested_by(part)))
         candidates = [
             [value for value in _candidates(typical[name], constants) if not name.args or admits(name.args[0], value)]
             for name in names
@@ -55,6 +51,12 @@ def witnesses(
             if (course := _course(group, witness)) not in seen and len(seen) < _MAX_WITNESSES:
                 seen.add(course)
                 yield witness
+
+
+def _suggested_by(term: Symbolic) -> list[Any]:
+    """An id, or its fixed part, is no value for a name in it, unless the template tests for it."""
+    constants = constants_in(list(term.args))
+    return [each for each in constants if term.op in TESTS or each == "/" or not str(each).startswith("/")]
 
 
 def _course(terms: list[Symbolic], witness: Witness) -> object:
