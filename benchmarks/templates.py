@@ -96,9 +96,7 @@ def id_chain(length):
 
 
 def type_chain(length):
-    types = {
-        f"t{n}": {"type": "object", "properties": {"next": {"$ref": f"#/definitions/t{n + 1}"}}} for n in range(length)
-    }
+    types = {f"t{n}": {"$ref": f"#/definitions/t{n + 1}"} for n in range(length)}
     return template(
         {}, definitions=types | {f"t{length}": {"type": "securestring"}}, parameters={"p": {"$ref": "#/definitions/t0"}}
     )
