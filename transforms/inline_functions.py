@@ -20,7 +20,7 @@ from armnorm.rewriting.orphans import without_orphans
 from armnorm.template.structure import (
     Template,
     holds_property_loop,
-    property_loops,
+    variable_loops,
     variables_of,
     with_loops_replaced,
     without,
@@ -72,7 +72,7 @@ def inline_functions(level: Level, context: Context) -> Level:
 def _without_variables(default: Expr, template: Template, inline: Callable[[Expr], Expr]) -> Expr:
     """A function may read a variable, which a parameter's default may not."""
     definitions, budget = variables_of(template), iter(range(_MAX_VARIABLES_IN_A_DEFAULT))
-    loops = {loop["name"].lower(): loop for loop in property_loops(template.get("variables", {}))}
+    loops = variable_loops(template)
 
     def substitute(node: Call) -> Expr:
         name = named_by(node, "variables") or ""

@@ -17,6 +17,7 @@ from armnorm.template.structure import (
     property_loops,
     resources_in,
     unrolled,
+    variable_loops,
     variables_of,
 )
 from armnorm.template.walk import as_map, sites_in
@@ -112,10 +113,8 @@ class Facts:
     def spelled_out(self, node: Expr) -> Expr:
         """Like `definition`, but an object, an array or a loop that a variable holds becomes the call that makes it."""
         written = self._written(node := self.definition(node))
-        if type(written) is list and (name := named_by(node, "variables")):
-            for loop in property_loops(self._template["variables"]):
-                if loop["name"].lower() == name:
-                    return as_map(loop)
+        if type(written) is list and (loop := variable_loops(self._template).get(named_by(node, "variables") or "")):
+            return as_map(loop)
         is_plain = type(written) in (dict, list) and not holds_property_loop({"copy": written})
         return to_expression(written) if is_plain else node
 

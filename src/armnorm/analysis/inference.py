@@ -27,10 +27,10 @@ from armnorm.analysis.known_values import (
 )
 from armnorm.analysis.reads import has_read
 from armnorm.analysis.types import Type, Types
-from armnorm.expressions.names import READS, SECURE_OUTPUTS
-from armnorm.expressions.nodes import Access, Call, Expr, calls_of, is_call, named_by
+from armnorm.expressions.names import SECURE_OUTPUTS
+from armnorm.expressions.nodes import Access, Call, Expr, is_call, named_by
 from armnorm.expressions.values import is_computed, to_expression, unescape
-from armnorm.template.structure import Template, functions_in, lower_keys, property_loops, variables_of
+from armnorm.template.structure import Template, functions_in, lower_keys, property_loops, variable_loops, variables_of
 
 # The values of the lambda variables, by lower-case name. Those of a function's parameters start with a space.
 Bound: TypeAlias = Mapping[str, Known]
@@ -197,7 +197,7 @@ class Inference:
         if name not in self._variables and name in self._definitions and self._hops < _MAX_VARIABLE_HOPS:
             self._variables[name] = ANYTHING  # Variables that refer to each other prove nothing.
             self._hops += 1
-            loop = next((each for each in self._variable_loops if each["name"].lower() == name), None)
+            loop = self._variable_loops.get(name)
             written = self._definitions[name]
             self._variables[name] = (
                 self.of_loop(loop) if loop else self.of_json(written, has_loops=type(written) is dict)
@@ -206,13 +206,13 @@ class Inference:
         return self._variables.get(name, ANYTHING)
 
     @cached_property
-    def _variable_loops(self) -> list[dict[str, Any]]:
-        return property_loops(self._template["variables"])
+    def _variable_loops(self) -> dict[str, dict[str, Any]]:
+        return variable_loops(self._template)
 
     def _selected(self, base: Expr, key: Expr, bound: Bound, *, forgiving: bool) -> Known:
         if type(base) is Call and not base.args and key in _SURROUNDINGS.get(base.name, ()):
             return SOME["string"]
-        if calls_of(base) & READS and (output := self._module_output(base, key)):
+        if has_read(base) and (output := self._module_output(base, key)):
             return of_type(output, forgiving or admits_null_item(output))
         return _selected(self.of(base, bound), key, forgiving)
 

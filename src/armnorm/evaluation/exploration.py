@@ -89,7 +89,8 @@ class Exploration:
         if not self._pair.are_identical or self._reach.unreached():
             runs = self._open_runs(bases[0] | self._opened)
             self._try_witnesses(self._witnesses(runs, bases))
-            self._try_witnesses(self._in_other_courses(runs, bases[0]))
+            if not self._pair.are_identical:
+                self._try_witnesses(self._in_other_courses(runs, bases[0]))
 
     def _try_witnesses(self, found: Iterator[tuple[Witness, list[Values]]]) -> None:
         """Each is tried among the first of its values that deploy with it."""
@@ -135,7 +136,7 @@ class Exploration:
     def _in_other_courses(self, runs: OpenRuns, filled: Values) -> Iterator[tuple[Witness, list[Values]]]:
         """Open input takes the likely course. For what that skips, a set that reaches it decides the conditions."""
         seen, deciding, known = runs.reached, runs.deciding(), set(runs.one_sided())
-        for _ in range(0 if self._pair.are_identical else _OTHER_COURSES):
+        for _ in range(_OTHER_COURSES):
             reached = max(self._by_reach, key=lambda each: len(each - seen), default=frozenset())
             if reached <= seen:
                 return

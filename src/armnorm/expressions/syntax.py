@@ -90,10 +90,10 @@ def parse(text: str) -> Expr:
                 node, called = _without_arguments(name), calls
                 name, items, calls = outer.pop()
             calls |= called
-        elif token == "," and name and name is not _INDEX:
+        elif token == "," and name and name != _INDEX:
             items.append(node)
             node = None
-        elif token == ")" and name and name is not _INDEX:
+        elif token == ")" and name and name != _INDEX:
             items.append(node)
             node, called = new_node(Call, (name, tuple(items), calls)), calls
             name, items, calls = outer.pop()
@@ -103,7 +103,7 @@ def parse(text: str) -> Expr:
         elif token == "[" and isinstance(node, tuple):
             outer.append((name, items, calls))
             name, items, node = _INDEX, [node], None
-        elif token == "]" and name is _INDEX:
+        elif token == "]" and name == _INDEX:
             node = Access(items[0], node, False)
             name, items, calls = outer.pop()
             calls |= node.calls
@@ -130,7 +130,7 @@ def depth_of(node: Expr) -> int:
 
 
 def _closer(name: str) -> str:
-    return "the end" if not name else "']'" if name is _INDEX else "',' or ')'"
+    return "the end" if not name else "']'" if name == _INDEX else "',' or ')'"
 
 
 def _malformed(text: str, later_tokens: Iterable[str] | None, expected: str) -> Problem:

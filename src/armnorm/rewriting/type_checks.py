@@ -70,8 +70,6 @@ class _TooLarge(Exception):
 
 def tests_of(known: Known, declared: Type, place: Place, null: Null, *, is_public: bool = False) -> list[str]:
     """Expressions without their brackets. If the value `is_public`, a message may hold a key of it."""
-    if fits(known, declared, null_fits(declared, null)):
-        return []
     return _written(known, declared, place, null, is_public, ARM_TEMPLATE_BYTES)
 
 
@@ -83,14 +81,14 @@ def with_check(value: Expr, known: Known, declared: Type, name: str, null: Null 
 def tests_in_place(known: Known, declared: Type, name: str, null: Null | None = None) -> list[Expr]:
     """The tests that `checked` puts around a value."""
     null = null or as_item(declared)
-    if fits(known, declared, null_fits(declared, null)):
-        return []
     tests = _written(known, declared, Place("lambdaVariables('checked')", name), null, False, _ROOM_IN_AN_EXPRESSION)
     return [parse(f"[{test}]") for test in tests]
 
 
 def _written(known: Known, declared: Type, place: Place, null: Null, is_public: bool, room: int) -> list[str]:
     """Where the tests do not fit into `room`, a type that holds itself is unrolled less often. Nothing else gives."""
+    if fits(known, declared, null_fits(declared, null)):
+        return []
     for times in range(_RECURSION_DEPTH, 0, -1):
         writer = _Writer(times, is_public)
         with suppress(_TooLarge):

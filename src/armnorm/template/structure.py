@@ -105,6 +105,11 @@ def variables_of(template: Template) -> dict[str, Any]:
     return definitions
 
 
+def variable_loops(template: Template) -> dict[str, dict[str, Any]]:
+    """The variables that are loops, by lower-case name."""
+    return {loop["name"].lower(): loop for loop in property_loops(template.get("variables", {}))}
+
+
 def property_loops(holder: dict[str, Any]) -> list[dict[str, Any]]:
     """The entries of an object's `copy` array, with lower-case keys."""
     loops = next((value for key, value in holder.items() if key.lower() == "copy" and type(value) is list), ())
