@@ -27,7 +27,7 @@ def box_module_interface(level: Level, context: Context) -> Level:
     if context.is_root:
         return level
     types = level.types
-    parameters = {name: each for name, each in types.parameters.items() if has_no_plain_type(types, each)}
+    parameters = {name: each for name, each in types.parameters.items() if has_no_plain_type(each)}
     outputs = {name: each for name, each in types.outputs.items() if _needs_box(each, level, context)}
     if not parameters and not outputs:
         return level
@@ -52,7 +52,7 @@ def box_module_interface(level: Level, context: Context) -> Level:
 
 def _needs_box(output: Type, level: Level, context: Context) -> bool:
     may_be_null = output.is_nullable and presence(output.written, level, context.modules) != TRUE
-    return (may_be_null or has_no_plain_type(level.types, output)) and not output.first_fault()
+    return (may_be_null or has_no_plain_type(output)) and not output.first_fault()
 
 
 def _parameter(declared: Schema, content: Type) -> Schema:

@@ -70,7 +70,7 @@ def _tests(name: str, given: Known, module: Interface, body: Template) -> list[s
     assert module.declared
     declared, value = module.declared.parameters[name], f"parameters({literal(name)})"
     has_default = "defaultValue" in declared.written
-    if has_no_plain_type(module.declared, declared):
+    if has_no_plain_type(declared):
         given = not_null(given) if has_default else given  # Null selects the default, which is proven to fit.
         return parameter_tests(name, module.declared, given, f"tryGet({value}, 'value')", as_member(declared))
     tests = parameter_tests(name, module.declared, given, value, "fails")

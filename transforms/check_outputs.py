@@ -37,7 +37,7 @@ def check_outputs(level: Level, context: Context) -> Level:
     inference, changed = inference_of(level, context), {}
     for name, declared in level.types.outputs.items():
         # 1.0 still checks an output's kind, unless the output is in a box.
-        may_be_boxed = not context.is_root and (declared.is_nullable or has_no_plain_type(level.types, declared))
+        may_be_boxed = not context.is_root and (declared.is_nullable or has_no_plain_type(declared))
         if not (declared.rules.is_constrained or may_be_boxed):
             continue
         try:

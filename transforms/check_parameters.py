@@ -26,7 +26,7 @@ def check_parameters(level: Level, context: Context) -> Level:
 
     def can_be_left_to_caller(declared: Type) -> bool:
         """The caller adds its checks to finished 1.0, where nothing is inlined or decoded for it any more."""
-        if not context.is_nested or types.holds_validator(declared) or declared.kind == "securestring":
+        if not context.is_nested or declared.holds_validator or declared.kind == "securestring":
             return False
         return "defaultValue" not in declared.written or fits(
             inference.of_json(declared.written["defaultValue"]), declared
@@ -34,7 +34,7 @@ def check_parameters(level: Level, context: Context) -> Level:
 
     tests, left = {}, {}
     for name, declared in types.parameters.items():
-        if not loses_checks(declared, types):
+        if not loses_checks(declared):
             continue
         if can_be_left_to_caller(declared):
             left[name.lower()] = name

@@ -10,7 +10,7 @@ from typing import Any
 
 from armnorm.analysis.interface import has_no_plain_type
 from armnorm.analysis.level import Level
-from armnorm.analysis.types import BOUNDS, INT_RANGE, PLAIN_TYPES, SECURE_TYPES, Schema, Type, Types
+from armnorm.analysis.types import BOUNDS, INT_RANGE, PLAIN_TYPES, SECURE_TYPES, Schema, Type
 from armnorm.expressions.nodes import Expr, call
 from armnorm.rewriting.context import Context, Transform
 from armnorm.rewriting.parameter_reads import read_through_variables
@@ -40,11 +40,11 @@ def erase_types(level: Level, context: Context) -> Level:
     erased = _without_bicep_metadata(without(level.template, "definitions"))
     for section, declared in (("parameters", types.parameters), ("outputs", types.outputs)):
         if declared:
-            erased[section] = {name: _erased((section, name), each, types, context) for name, each in declared.items()}
+            erased[section] = {name: _erased((section, name), each, context) for name, each in declared.items()}
     made_secure: dict[str, Expr] = {
         name: call("parameters", name)
         for name, declared in types.parameters.items()
-        if types.holds_secret(declared) and _is_made_secure(declared.written, erased["parameters"][name])
+        if declared.holds_secret and _is_made_secure(declared.written, erased["parameters"][name])
     }
     return read_through_variables(level.with_template(erased), context, made_secure, "Value", ("outputs",))
 
@@ -55,7 +55,7 @@ def _is_made_secure(written: Schema, erased: Schema) -> bool:
     return erased.get("type") in SECURE_TYPES and written.get("type", "")[:6].lower() != "secure" and not can_be_null
 
 
-def _erased(path: tuple[str, str], declared: Type, types: Types, context: Context) -> Schema:
+def _erased(path: tuple[str, str], declared: Type, context: Context) -> Schema:
     kept, written = _KEPT[path[0]], declared.written
     if written.keys() <= kept and written.get("type") in PLAIN_TYPES and written.get("nullable", True):
         return _without_bicep_metadata(written)
@@ -65,7 +65,7 @@ def _erased(path: tuple[str, str], declared: Type, types: Types, context: Contex
     if not erased.get("nullable", True):
         del erased["nullable"]
     if kind := declared.kind:
-        erased["type"] = _SECURE_FORMS.get(kind, kind) if types.holds_secret(declared) else kind
+        erased["type"] = _SECURE_FORMS.get(kind, kind) if declared.holds_secret else kind
     if "$ref" in written and "type" in written:  # The definition's bounds may be those of another kind.
         erased = without(
             erased, *(key for key in BOUNDS if key not in written and key not in _BOUNDS_OF.get(kind or "", ()))
@@ -73,7 +73,7 @@ def _erased(path: tuple[str, str], declared: Type, types: Types, context: Contex
     # arm-ttk blocks one bound without the other. It did not see the one in the definition.
     if "$ref" in written and len(erased.keys() & INT_RANGE) == 1 and not written.keys() & INT_RANGE:
         erased |= without(INT_RANGE, *erased)
-    if context.is_root and has_no_plain_type(types, declared):
+    if context.is_root and has_no_plain_type(declared):
         subject = f"the {path[0][:-1]} '{path[1]}'"
         if kind:
             message = f"as a 1.0 array, {subject} would show its secure members in deployment history"

@@ -25,7 +25,7 @@ _HINT = "mark it @secure(), or give it a type without the secure member"
 def show_outputs_without_secrets(level: Level, context: Context) -> Level:
     types, changed, twins = level.types, {}, {}
     for name, declared in types.outputs.items():
-        if not types.holds_secret(declared) or declared.kind in SECURE_TYPES:
+        if not declared.holds_secret or declared.kind in SECURE_TYPES:
             continue
         from armnorm.analysis.secrecy import hiding
 

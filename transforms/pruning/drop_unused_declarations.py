@@ -80,9 +80,8 @@ def _held(level: Level, known: Specialization) -> dict[_Name | None, list[Any]]:
     signatures = (
         each for _, _, function in functions_in(template) for each in (*function["parameters"], function["output"])
     )
-    if any(
-        map(types.holds_validator, (*types.parameters.values(), *types.outputs.values(), *map(types.of, signatures)))
-    ):
+    declared = (*types.parameters.values(), *types.outputs.values(), *map(types.of, signatures))
+    if any(each.holds_validator for each in declared):
         always += template.get("definitions"), [each.get("validate") for each in template.get("outputs", {}).values()]
         for name, entry in template.get("parameters", {}).items():
             held["parameters", name.lower()] += _expressions_in(without(entry, "metadata", "allowedValues"))

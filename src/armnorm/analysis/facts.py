@@ -97,7 +97,7 @@ class Facts:
     def secret_parameters(self) -> set[str]:
         """The lower-case names of those that are secure, or have a secure member."""
         types = self._types()
-        return {name.lower() for name, declared in types.parameters.items() if types.holds_secret(declared)}
+        return {name.lower() for name, declared in types.parameters.items() if declared.holds_secret}
 
     def definition(self, node: Expr) -> Expr:
         """`node`, or what it stands for if it reads a variable or a member of one."""

@@ -39,6 +39,6 @@ class Interface(NamedTuple):
         return self._replace(sure_outputs=sure)
 
 
-def has_no_plain_type(types: Types, declared: Type) -> bool:
+def has_no_plain_type(declared: Type) -> bool:
     """1.0 has no `any`, and no secure array: `secureObject` rejects arrays."""
-    return (kind := declared.kind) is None or (kind == "array" and types.holds_secret(declared))
+    return (kind := declared.kind) is None or (kind == "array" and declared.holds_secret)

@@ -6,7 +6,7 @@ from copy import copy
 from functools import cached_property
 from typing import Any, TypeAlias
 
-from armnorm.analysis.types import SECURE_TYPES, TYPE_NAMES, Type, Types
+from armnorm.analysis.types import SECURE_TYPES, TYPE_NAMES, Type
 from armnorm.diagnostics import Path, Refusal
 from armnorm.expressions.access import split_steps
 from armnorm.expressions.names import LIST, SECURE_OUTPUTS, function_bit
@@ -210,11 +210,11 @@ def _parts(node: Call, steps: Steps) -> list[tuple[Expr, Steps]]:
     return [(arg, ()) for arg in args]
 
 
-def is_plain_member(types: Types, declared: Type, steps: Steps) -> bool:
+def is_plain_member(declared: Type, steps: Steps) -> bool:
     """Whether `steps` lead past the secrets in a value that was `declared` so."""
     if declared.kind == "array" and steps[:1] == ("value",):  # Conversion has boxed it.
         steps = steps[1:]
-    if not types.holds_secret(declared):  # It was made secure for its name, which speaks for `passwords.admin` too.
+    if not declared.holds_secret:  # It was made secure for its name, which speaks for `passwords.admin` too.
         return bool(steps) and (steps[-1] == _NAMES or str(steps[-1]).endswith(_LABELS))
     reached = [declared]
     for step in steps:
@@ -222,7 +222,7 @@ def is_plain_member(types: Types, declared: Type, steps: Steps) -> bool:
             return False
         shapes = [shape for each in reached for shape in (each, *each.variants.values())]
         reached = [part for shape in shapes for part in _members(shape, step)]
-    return not any(map(types.holds_secret, reached))
+    return not any(each.holds_secret for each in reached)
 
 
 def _members(holder: Type, step: str | None) -> list[Type]:

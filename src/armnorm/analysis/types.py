@@ -80,6 +80,15 @@ class Type:
         self.is_nullable = nullable.strip().lower() != "false" if type(nullable) is str else bool(nullable)
 
     @property
+    def holds_secret(self) -> bool:
+        """It is secure, or a member is, at any depth."""
+        return bool(self.holds & _SECRET)
+
+    @property
+    def holds_validator(self) -> bool:
+        return bool(self.holds & _VALIDATOR)
+
+    @property
     def definition(self) -> "Type":
         """The end of its `$ref` chain."""
         *_, last = self.chain()
@@ -198,13 +207,6 @@ class Types:
     def of(self, schema: Schema) -> Type:
         """The type of any declaration of this level, such as a function's parameter."""
         return self._graph.add(schema)
-
-    def holds_secret(self, declared: Type) -> bool:
-        """It is secure, or a member is, at any depth."""
-        return bool(declared.holds & _SECRET)
-
-    def holds_validator(self, declared: Type) -> bool:
-        return bool(declared.holds & _VALIDATOR)
 
     def _section(self, section: str, earlier: dict[str, Type]) -> dict[str, Type]:
         return {

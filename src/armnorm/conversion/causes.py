@@ -50,7 +50,7 @@ def explanation(level: Level, modules_with_secrets: Iterable[Path]) -> tuple[str
 def secure_outputs(level: Level) -> Iterator[Finding]:
     """Such an output makes Bicep write 2.0 for the template, and for its parent too."""
     for name, declared in level.types.outputs.items():
-        if level.types.holds_secret(declared):
+        if declared.holds_secret:
             yield Finding("secure output", f"the secure output '{name}'", ("outputs", name))
 
 

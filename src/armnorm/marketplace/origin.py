@@ -26,4 +26,4 @@ class Origin(Tracer):
         if (types := self._types[level]) is None:
             return True
         declared = lower_keys(types.parameters if section == "parameters" else types.outputs).get(str(name))
-        return declared is None or is_plain_member(types, declared, steps)
+        return declared is None or is_plain_member(declared, steps)

@@ -57,7 +57,7 @@ class Move:
 
     def output(self, name: str, symbol: str) -> tuple[Resource, dict[str, Any]]:
         output = self._template["outputs"][name]
-        is_secure = self._level.types.holds_secret(self._level.types.outputs[name])
+        is_secure = self._level.types.outputs[name].holds_secret
         moved = self._moved(output, ("outputs", name))
         read = helper_output(symbol, "result", secure=is_secure)
         if "copy" in moved:

@@ -20,18 +20,18 @@ from armnorm.template.structure import Template, variables_of, with_variables
 _LOST = frozenset({*MEMBER_CHECKS, "validate"})
 
 
-def loses_checks(declared: Type, types: Types) -> bool:
+def loses_checks(declared: Type) -> bool:
     """Whether a parameter's 1.0 declaration takes more than its type does."""
     keys = declared.schema.keys()
     is_widened = declared.is_nullable and not keys.isdisjoint(BOUNDS)
-    return is_widened or not keys.isdisjoint(_LOST) or has_no_plain_type(types, declared)
+    return is_widened or not keys.isdisjoint(_LOST) or has_no_plain_type(declared)
 
 
 def parameter_tests(name: str, types: Types, given: Known, value: str, null: Null) -> list[str]:
     """What 1.0 no longer checks of a parameter that is `given` some value, and is read as `value`."""
     declared = types.parameters[name]
-    is_public = not types.holds_secret(declared)
-    if not has_no_plain_type(types, declared):  # Otherwise it is in a box, which takes anything.
+    is_public = not declared.holds_secret
+    if not has_no_plain_type(declared):  # Otherwise it is in a box, which takes anything.
         rules = declared.rules
         given = one_of([each if kind_of(each) else SOME[str(rules.kind)] for each in not_null(given).options])
         if declared.is_nullable:

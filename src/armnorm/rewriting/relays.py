@@ -79,7 +79,7 @@ def with_outputs_shown(before: Level, after: Level) -> Level:
     listing = [{str(site.path[1]) for site in level.sites(LIST, ["outputs"])} for level in (before, after)]
     groups: dict[Expr, dict[str, Schema]] = defaultdict(dict)
     for name, output in after.template["outputs"].items() if (gained := listing[1] - listing[0]) else ():
-        if name in gained and not after.types.holds_secret(after.types.outputs[name]):
+        if name in gained and not after.types.outputs[name].holds_secret:
             groups[condition_of(output)][name] = output
     for condition, outputs in groups.items():
         symbol = fresh_name("outputs", lower_keys(after.resources))

@@ -133,7 +133,7 @@ class Specialization:
         if (name := named_by(node, "parameters")) in self._declared:
             if name not in self._parameters:
                 value, _, declared = self.given(name)
-                self._parameters[name] = as_declared(value, declared, self.types)
+                self._parameters[name] = as_declared(value, declared)
             return self._parameters[name], SAFE
         if (name := named_by(node, "variables")) in self.definitions:
             value = self.variable(name).value
@@ -171,7 +171,7 @@ class Specialization:
         for name, declared in module.types.outputs.items():
             if "condition" not in declared.written:
                 is_certain = declared.kind and not declared.is_nullable
-                is_shown = node.name == SECURE_OUTPUTS or not module.types.holds_secret(declared)
+                is_shown = node.name == SECURE_OUTPUTS or not declared.holds_secret
                 value = of_type(declared) if is_certain and is_shown else REPORTED
                 outputs[name] = value if node.name == SECURE_OUTPUTS else _having(value=value)
         return _having(**outputs) if node.name == SECURE_OUTPUTS else _having(outputs=_having(**outputs))

@@ -6,7 +6,7 @@ from typing import Any
 
 from armnorm.analysis import fitting, known_values
 from armnorm.analysis.partial.values import ONLY, REPORTED, Either, Open, either, items_of, of_type
-from armnorm.analysis.types import SECURE_TYPES, Type, Types
+from armnorm.analysis.types import SECURE_TYPES, Type
 
 
 def fits(value: Any, declared: Type) -> bool:
@@ -56,26 +56,26 @@ def typed_parts(value: Any, declared: Type) -> Iterator[tuple[Any, Any, Type]]:
         yield from ((position, item, item_type) for position, item in enumerate(items_of(value)))
 
 
-def as_declared(value: Any, declared: Type, types: Types) -> Any:
+def as_declared(value: Any, declared: Type) -> Any:
     """What is known of a parameter once ARM has accepted `value` for it. Of a secret, only whether it is empty."""
     if type(value) is Either:
-        return either(as_declared(option, declared, types) for option in value.options)
+        return either(as_declared(option, declared) for option in value.options)
     if value is None or value is (typed := of_type(declared)):
         return value
     if type(value) is Open:
         if is_plain_holder(value, declared) and declared.items:
-            return Open(value.kinds, declared, as_declared(value.item, declared.items, types))
-        is_more_exact = value.declared and not types.holds_secret(declared) and fits(value, declared)
+            return Open(value.kinds, declared, as_declared(value.item, declared.items))
+        is_more_exact = value.declared and not declared.holds_secret and fits(value, declared)
         return value if is_more_exact else typed.among(value.kinds) if typed.kinds & value.kinds else typed
     if type(value) not in typed.kinds:
         return typed
     is_holder = is_plain_holder(value, declared)
-    if declared.kind in SECURE_TYPES or (not is_holder and types.holds_secret(declared)):
+    if declared.kind in SECURE_TYPES or (not is_holder and declared.holds_secret):
         return typed.among(ONLY[type(value)]) if value else value
     if not is_holder:
         return value
     known = value.copy()
     for key, part, kind in typed_parts(value, declared):
         if part is not None:
-            known[key] = as_declared(part, kind, types)
+            known[key] = as_declared(part, kind)
     return known
